@@ -5,7 +5,7 @@ MODULE_big = driftguard
 PGFILEDESC = "driftguard - schema contracts"
 
 SOURCES := $(patsubst $(TOP)/%,%,$(sort $(wildcard $(TOP)/src/*.c))) \
-	$(call sources_in,$(addprefix src/,core readers exchange store guard api))
+	$(call sources_in,$(addprefix src/,core server document catalog exchange store judge observe guard api))
 OBJS = $(SOURCES:.c=.o)
 DATA_built = driftguard--$(EXTVERSION).sql
 DATA = $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/sql/updates/*.sql))

@@ -12,7 +12,7 @@ FUZZ_EFFORT = $(if $(FUZZ_SECONDS),-max_total_time=$(FUZZ_SECONDS),-seed=1 -runs
 
 build/fuzz/%.o: %.c
 	@mkdir -p $(@D)
-	@$(FUZZ_CC) $(if $(filter src/readers/%,$<),-fsanitize=fuzzer-no-link) -MMD -MP -c -o $@ $<
+	@$(FUZZ_CC) $(if $(filter src/document/%,$<),-fsanitize=fuzzer-no-link) -MMD -MP -c -o $@ $<
 
 -include $(wildcard $(FUZZ_OBJECTS:.o=.d))
 

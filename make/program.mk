@@ -2,9 +2,10 @@
 # and a machine without its libraries still builds and installs the extension.
 
 CLI_LIBRARIES = libpq json-c libmicrohttpd libcurl libcrypto
-CLI_SOURCES := $(call sources_in,src/cli)
+CLI_SOURCES := $(call sources_in,src/program)
 CLI_OBJS = $(CLI_SOURCES:.c=.o)
-CLI_ASSETS := $(patsubst $(TOP)/%,%,$(filter-out %.o,$(wildcard $(TOP)/src/cli/assets/*)))
+CLI_ASSETS := $(patsubst $(TOP)/%,%,$(filter-out %.o,\
+	$(wildcard $(TOP)/src/program/queries/* $(TOP)/src/program/web/*)))
 CLI_ASSET_OBJS = $(CLI_ASSETS:=.o)
 CLI_BINDIR ?= $(bindir)
 CLI_CFLAGS ?= -O2 -g -Wall -Wmissing-prototypes -Wdeclaration-after-statement \
@@ -36,7 +37,7 @@ $(CLI_OBJS): %.o: %.c $(TOP)/driftguard.control
 	@$(MKDIR_P) $(@D)
 	$(CC) $(CLI_CFLAGS) $(COPT) -pthread $(CLI_CPPFLAGS) -MMD -MP -c -o $@ $<
 
-# Each asset becomes a string, which src/cli/assets.h declares: report.css is dg_report_css.
+# Each asset becomes a string, which support/assets.h declares: report.css is dg_report_css.
 $(CLI_ASSET_OBJS): %.o: $(TOP)/%
 	@$(MKDIR_P) $(@D)
 	od -An -v -to1 $< | sed -e 's/  */\\/g; s/.*/"&"/; $$s/$$/;/' \

@@ -3,7 +3,7 @@
 TASKS += unit unit-valgrind
 
 # The document readers that include no server header.
-PLAIN_READERS := $(addprefix src/readers/document/,\
+PLAIN_READERS := $(addprefix src/document/,\
 	csv.c csv_layout.c csv_rows.c kv.c outline.c reader.c scalar.c sniff.c x12.c x12_scanner.c \
 	xml_screen.c)
 

@@ -4,9 +4,9 @@
 #include "fmgr.h"
 #include "utils/guc.h"
 
+#include "document/document.h"
 #include "guard/guard.h"
-#include "readers/document.h"
-#include "settings.h"
+#include "server/settings.h"
 #include "store/access.h"
 #include "store/notify.h"
 

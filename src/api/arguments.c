@@ -6,7 +6,7 @@
 #include "utils/tuplestore.h"
 
 #include "api/arguments.h"
-#include "readers/shape_json.h"
+#include "server/shape_json.h"
 #include "store/annotations.h"
 
 #define MAX_RESULT_COLUMNS 16

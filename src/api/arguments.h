@@ -4,7 +4,7 @@
 
 #include "fmgr.h"
 
-#include "core/change.h"
+#include "core/compare/change.h"
 #include "store/access.h"
 #include "store/contracts.h"
 

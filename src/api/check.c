@@ -7,13 +7,13 @@
 #include "utils/builtins.h"
 
 #include "api/arguments.h"
-#include "core/diff.h"
-#include "core/verdict.h"
-#include "settings.h"
+#include "core/compare/diff.h"
+#include "core/compare/verdict.h"
+#include "judge/check.h"
+#include "server/settings.h"
+#include "server/violation.h"
 #include "store/events.h"
-#include "store/survey.h"
 #include "store/usage.h"
-#include "violation.h"
 
 PG_FUNCTION_INFO_V1(drift_check);
 PG_FUNCTION_INFO_V1(drift_diff);

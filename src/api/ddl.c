@@ -10,10 +10,10 @@
 #include "parser/parser.h"
 
 #include "api/arguments.h"
-#include "attempt.h"
-#include "compat.h"
-#include "core/tree.h"
-#include "core/types.h"
+#include "core/shape/tree.h"
+#include "core/shape/types.h"
+#include "server/attempt.h"
+#include "server/compat.h"
 
 PG_FUNCTION_INFO_V1(drift_ddl);
 

@@ -4,8 +4,8 @@
 #include "api/arguments.h"
 #include "api/binding.h"
 #include "api/define.h"
-#include "core/learn.h"
-#include "readers/declared.h"
+#include "catalog/declared.h"
+#include "core/compare/learn.h"
 
 PG_FUNCTION_INFO_V1(drift_define);
 PG_FUNCTION_INFO_V1(drift_learn);

@@ -10,7 +10,7 @@ typedef struct DgDefinition
 	DgRelationName relation; /* may name none */
 	DgMode mode;
 	bool has_mode;	/* without it, a new contract is enforced if it has a relation, and else off */
-	DgShape *shape; /* valid, and with its names qualified (readers/declared.h) */
+	DgShape *shape; /* valid, and with its names qualified (catalog/declared.h) */
 	const char *reason;
 	bool keep_binding; /* an existing contract stays on its relation */
 } DgDefinition;

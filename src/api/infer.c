@@ -4,9 +4,9 @@
 #include "access/detoast.h"
 
 #include "api/arguments.h"
-#include "compat.h"
-#include "readers/document.h"
-#include "readers/shape_json.h"
+#include "document/document.h"
+#include "server/compat.h"
+#include "server/shape_json.h"
 
 PG_FUNCTION_INFO_V1(dg_infer_text);
 PG_FUNCTION_INFO_V1(dg_infer_bytes);

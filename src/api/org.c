@@ -5,7 +5,7 @@
 #include "miscadmin.h"
 
 #include "api/arguments.h"
-#include "settings.h"
+#include "server/settings.h"
 #include "store/members.h"
 #include "store/usage.h"
 

@@ -4,8 +4,8 @@
 #include "catalog/pg_type.h"
 
 #include "api/arguments.h"
-#include "core/learn.h"
-#include "store/acceptance.h"
+#include "core/compare/learn.h"
+#include "judge/acceptance.h"
 #include "store/reviews.h"
 
 PG_FUNCTION_INFO_V1(drift_resolve);

@@ -6,11 +6,11 @@
 
 #include "api/arguments.h"
 #include "api/binding.h"
-#include "core/apply.h"
-#include "readers/declared.h"
-#include "readers/shape_json.h"
-#include "store/acceptance.h"
-#include "store/survey.h"
+#include "catalog/declared.h"
+#include "core/compare/apply.h"
+#include "judge/acceptance.h"
+#include "judge/check.h"
+#include "server/shape_json.h"
 
 PG_FUNCTION_INFO_V1(drift_accept);
 PG_FUNCTION_INFO_V1(drift_alter);

@@ -9,8 +9,8 @@
 #include "utils/guc.h"
 
 #include "api/arguments.h"
-#include "core/match.h"
-#include "store/survey.h"
+#include "core/compare/match.h"
+#include "judge/check.h"
 
 PG_FUNCTION_INFO_V1(drift_test);
 

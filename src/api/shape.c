@@ -3,10 +3,10 @@
 
 #include "api/arguments.h"
 #include "api/binding.h"
-#include "core/diff.h"
-#include "core/fingerprint.h"
-#include "core/report.h"
-#include "readers/shape_json.h"
+#include "core/compare/diff.h"
+#include "core/compare/fingerprint.h"
+#include "core/compare/report.h"
+#include "server/shape_json.h"
 
 PG_FUNCTION_INFO_V1(drift_shape);
 PG_FUNCTION_INFO_V1(drift_compare);

@@ -12,11 +12,11 @@
 #include "utils/resowner.h"
 
 #include "api/arguments.h"
-#include "core/map.h"
-#include "core/report.h"
+#include "core/compare/report.h"
+#include "core/support/map.h"
 #include "guard/accept_setting.h"
-#include "settings.h"
-#include "store/survey.h"
+#include "judge/check.h"
+#include "server/settings.h"
 
 #define LARGE_TABLE_MB 10
 

@@ -5,9 +5,9 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
-#include "core/constraint.h"
+#include "catalog/declared.h"
+#include "core/shape/constraint.h"
 #include "exchange/draft.h"
-#include "readers/declared.h"
 
 DgRelationName
 dg_draft_relation(const char *schema, const char *name)

@@ -1,7 +1,7 @@
 /* Tells the formats apart, and hands the work to the right one. */
 #include "postgres.h"
 
-#include "core/map.h"
+#include "core/support/map.h"
 #include "exchange/formats.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"

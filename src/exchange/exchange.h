@@ -4,8 +4,8 @@
 
 #include "nodes/pg_list.h"
 
-#include "core/shape.h"
-#include "readers/names.h"
+#include "core/shape/shape.h"
+#include "server/names.h"
 
 /* A contract outside the store. */
 typedef struct DgDraft

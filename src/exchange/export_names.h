@@ -2,7 +2,7 @@
 #ifndef DG_EXPORT_NAMES_H
 #define DG_EXPORT_NAMES_H
 
-#include "core/map.h"
+#include "core/support/map.h"
 #include "exchange/exchange.h"
 
 /* The draft's relation or, if it has none, the one that its name suggests. */

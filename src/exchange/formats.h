@@ -3,7 +3,7 @@
 #define DG_FORMATS_H
 
 #include "exchange/exchange.h"
-#include "exchange/yaml_tree.h"
+#include "exchange/yaml/tree.h"
 
 /* False if the text is not in our own format. */
 extern bool dg_native_read(const char *text, List **drafts);

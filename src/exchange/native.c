@@ -11,10 +11,10 @@
 #include "utils/json.h"
 #include "utils/numeric.h"
 
-#include "compat.h"
 #include "exchange/formats.h"
-#include "readers/shape_json.h"
-#include "value.h"
+#include "server/compat.h"
+#include "server/shape_json.h"
+#include "server/value.h"
 
 #define FORMAT_KEY "driftguard_export"
 #define FORMAT_VERSION "1"

@@ -1,7 +1,7 @@
 /* Weighs what a file says against what is stored already. */
 #include "postgres.h"
 
-#include "core/map.h"
+#include "core/support/map.h"
 #include "exchange/exchange.h"
 
 /* The rules on which what is stored outweighs another tool's file. */

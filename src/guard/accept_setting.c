@@ -5,7 +5,7 @@
 #include "parser/scansup.h"
 
 #include "guard/accept_setting.h"
-#include "settings.h"
+#include "server/settings.h"
 #include "store/access.h"
 
 /* Split at commas outside double quotes, and trimmed. Case and quotes are part of a name. */

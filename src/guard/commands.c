@@ -12,7 +12,7 @@
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
-#include "core/text.h"
+#include "core/support/text.h"
 #include "guard/commands.h"
 
 /* Of one query's text, and of all that an event keeps. */

@@ -4,7 +4,7 @@
 
 #include "commands/event_trigger.h"
 
-#include "settings.h"
+#include "server/settings.h"
 
 extern void dg_commands_note(const EventTriggerData *trigger);
 extern bool dg_commands_noted(void);

@@ -20,7 +20,7 @@
 #include "guard/guard.h"
 #include "guard/outcome.h"
 #include "guard/touched.h"
-#include "settings.h"
+#include "server/settings.h"
 #include "store/installation.h"
 
 PG_FUNCTION_INFO_V1(dg_note_ddl);

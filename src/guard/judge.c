@@ -3,15 +3,15 @@
 
 #include "catalog/pg_class.h"
 
-#include "core/apply.h"
-#include "core/map.h"
-#include "core/novelty.h"
-#include "core/path.h"
+#include "core/compare/apply.h"
+#include "core/compare/new_drift.h"
+#include "core/support/map.h"
+#include "core/support/path.h"
 #include "guard/accept_setting.h"
 #include "guard/commands.h"
 #include "guard/judge.h"
+#include "server/violation.h"
 #include "store/watches.h"
-#include "violation.h"
 
 /* The relation at both ends of the transaction. */
 typedef struct States

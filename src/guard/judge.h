@@ -2,9 +2,9 @@
 #ifndef DG_JUDGE_H
 #define DG_JUDGE_H
 
-#include "core/diff.h"
+#include "core/compare/diff.h"
 #include "guard/touched.h"
-#include "store/acceptance.h"
+#include "judge/acceptance.h"
 #include "store/events.h"
 
 typedef struct DgTransaction

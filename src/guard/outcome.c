@@ -9,12 +9,12 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "core/map.h"
+#include "core/support/map.h"
 #include "guard/outcome.h"
 #include "guard/refusal.h"
 #include "guard/watching.h"
+#include "server/violation.h"
 #include "store/installation.h"
-#include "violation.h"
 
 /* What had each name and what has it now, as a list of DgTouched. */
 static List *

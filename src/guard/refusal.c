@@ -8,7 +8,7 @@
 #include "guard/judge.h"
 #include "guard/recorder.h"
 #include "guard/refusal.h"
-#include "violation.h"
+#include "server/violation.h"
 
 static const char *
 way_forward(List *refusals)

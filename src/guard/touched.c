@@ -23,7 +23,7 @@
 
 #include "guard/commands.h"
 #include "guard/touched.h"
-#include "readers/catalog_scan.h"
+#include "server/scan.h"
 
 typedef struct Object
 {

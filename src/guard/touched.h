@@ -2,7 +2,7 @@
 #ifndef DG_TOUCHED_H
 #define DG_TOUCHED_H
 
-#include "readers/catalog.h"
+#include "catalog/reader.h"
 
 /* One relation, by OID. Either side is NULL where it did not exist, or had no lasting shape. */
 typedef struct DgTouched

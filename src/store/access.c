@@ -7,8 +7,8 @@
 #include "miscadmin.h"
 #include "utils/acl.h"
 
-#include "compat.h"
-#include "settings.h"
+#include "server/compat.h"
+#include "server/settings.h"
 #include "store/access.h"
 #include "store/members.h"
 #include "store/query.h"

@@ -2,7 +2,7 @@
 #ifndef DG_ACCESS_H
 #define DG_ACCESS_H
 
-#include "readers/catalog.h"
+#include "catalog/reader.h"
 
 #define DG_DEFAULT_ORG "default"
 

@@ -3,7 +3,7 @@
 
 #include "miscadmin.h"
 
-#include "core/change.h"
+#include "core/compare/change.h"
 #include "store/channels.h"
 #include "store/monitors.h"
 #include "store/notify.h"

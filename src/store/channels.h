@@ -2,7 +2,7 @@
 #ifndef DG_CHANNELS_H
 #define DG_CHANNELS_H
 
-#include "value.h"
+#include "server/value.h"
 
 /*
  * Queues a message of the type for each row of a CTE "changed", which returns whole events. It is

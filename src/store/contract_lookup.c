@@ -15,7 +15,7 @@
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
-#include "readers/catalog_scan.h"
+#include "server/scan.h"
 #include "store/contracts.h"
 #include "store/query.h"
 

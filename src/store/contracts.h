@@ -9,8 +9,8 @@
 
 #include "storage/itemptr.h"
 
-#include "readers/catalog.h"
-#include "value.h"
+#include "catalog/reader.h"
+#include "server/value.h"
 
 typedef enum DgMode
 {

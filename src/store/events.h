@@ -9,7 +9,7 @@
 
 #include "lib/stringinfo.h"
 
-#include "core/change.h"
+#include "core/compare/change.h"
 #include "store/contracts.h"
 
 /* One sighting of drift. */

@@ -8,7 +8,7 @@
 #include "utils/guc.h"
 #include "utils/rls.h"
 
-#include "readers/catalog_scan.h"
+#include "server/scan.h"
 #include "store/installation.h"
 #include "store/query.h"
 

@@ -2,7 +2,7 @@
 #ifndef DG_INSTALLATION_H
 #define DG_INSTALLATION_H
 
-#include "readers/catalog.h"
+#include "catalog/reader.h"
 
 extern bool dg_is_installed(void);
 

@@ -11,7 +11,7 @@
 #include "access/htup.h"
 #include "access/tupdesc.h"
 
-#include "value.h"
+#include "server/value.h"
 
 #define DG_SCHEMA "driftguard"
 

@@ -3,9 +3,9 @@
 
 #include "miscadmin.h"
 
-#include "core/map.h"
-#include "core/report.h"
-#include "readers/shape_json.h"
+#include "core/compare/report.h"
+#include "core/support/map.h"
+#include "server/shape_json.h"
 #include "store/channels.h"
 #include "store/notify.h"
 #include "store/query.h"

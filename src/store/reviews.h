@@ -2,7 +2,7 @@
 #ifndef DG_REVIEWS_H
 #define DG_REVIEWS_H
 
-#include "core/diff.h"
+#include "core/compare/diff.h"
 #include "store/contracts.h"
 
 typedef struct DgEvent

@@ -8,7 +8,7 @@
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
-#include "readers/catalog_scan.h"
+#include "server/scan.h"
 #include "store/query.h"
 #include "store/usage.h"
 

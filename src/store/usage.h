@@ -7,7 +7,7 @@
 #ifndef DG_USAGE_H
 #define DG_USAGE_H
 
-#include "value.h"
+#include "server/value.h"
 
 extern bool dg_has_room_for_contract(const char *org);
 

@@ -9,8 +9,8 @@
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
-#include "readers/catalog_scan.h"
-#include "readers/shape_json.h"
+#include "server/scan.h"
+#include "server/shape_json.h"
 #include "store/installation.h"
 #include "store/query.h"
 #include "store/watches.h"

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/diff.h"
-#include "readers/document/sniff.h"
+#include "core/compare/diff.h"
+#include "document/sniff.h"
 #include "test_host.h"
 
 #ifndef FUZZ_TARGET

@@ -2,7 +2,7 @@
 #ifndef DG_TEST_DOCUMENTS_H
 #define DG_TEST_DOCUMENTS_H
 
-#include "readers/document/reader.h"
+#include "document/reader.h"
 
 /* Reads X12, CSV or a key-value file, from memory that ends where the text does. */
 extern DgShape *read_document(DgOrigin format, const char *text, const char *source);

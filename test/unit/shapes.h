@@ -2,7 +2,7 @@
 #ifndef DG_TEST_SHAPES_H
 #define DG_TEST_SHAPES_H
 
-#include "core/diff.h"
+#include "core/compare/diff.h"
 
 /* From "id:integer!; note:text?": "!" is NOT NULL and "?" optional. */
 extern DgShape *shape_of(DgOrigin origin, const char *columns);

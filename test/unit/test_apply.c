@@ -1,9 +1,9 @@
 /* A contract's next shape. */
 #include <stdlib.h>
 
-#include "core/apply.h"
-#include "core/constraint.h"
-#include "core/path.h"
+#include "core/compare/apply.h"
+#include "core/shape/constraint.h"
+#include "core/support/path.h"
 #include "shapes.h"
 #include "unit.h"
 

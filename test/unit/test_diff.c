@@ -1,6 +1,6 @@
 /* Changes, their points under each rule, and the verdicts. */
-#include "core/report.h"
-#include "core/verdict.h"
+#include "core/compare/report.h"
+#include "core/compare/verdict.h"
 #include "shapes.h"
 #include "unit.h"
 

@@ -1,7 +1,7 @@
 /* Expression keys, columns and renames. Printed forms are as PostgreSQL gives them. */
 #include <string.h>
 
-#include "core/expression.h"
+#include "core/shape/expression.h"
 #include "unit.h"
 
 static void

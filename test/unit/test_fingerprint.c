@@ -1,7 +1,7 @@
 /* A fingerprint must differ wherever a comparison would find a change. */
 #include <string.h>
 
-#include "core/fingerprint.h"
+#include "core/compare/fingerprint.h"
 #include "shapes.h"
 #include "unit.h"
 

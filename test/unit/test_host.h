@@ -4,7 +4,7 @@
 
 #include <setjmp.h>
 
-#include "core/host.h"
+#include "core/support/host.h"
 
 /* dg_fail fills in the failure and its message, then jumps here. */
 extern jmp_buf *host_on_failure;

@@ -1,6 +1,6 @@
 /* Learning a contract from further samples. */
-#include "core/diff.h"
-#include "core/learn.h"
+#include "core/compare/diff.h"
+#include "core/compare/learn.h"
 #include "documents.h"
 #include "unit.h"
 

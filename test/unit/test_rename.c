@@ -1,7 +1,7 @@
 /* Rename inference, from names alone and with position. */
 #include <string.h>
 
-#include "core/rename.h"
+#include "core/rename/rename.h"
 #include "unit.h"
 
 static long type_comparisons;

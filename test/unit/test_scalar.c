@@ -1,8 +1,8 @@
 /* Scalar types from text, their merging, and formats from first bytes. */
 #include <string.h>
 
-#include "readers/document/scalar.h"
-#include "readers/document/sniff.h"
+#include "document/scalar.h"
+#include "document/sniff.h"
 #include "unit.h"
 
 static DgSpan

@@ -1,5 +1,5 @@
 /* Spellings, families, widening, and what a document's values fit. */
-#include "core/types.h"
+#include "core/shape/types.h"
 #include "shapes.h"
 #include "unit.h"
 

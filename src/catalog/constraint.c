@@ -1,0 +1,217 @@
+/* The catalog reader: keys and checks, in an order that does not depend on their names. */
+#include "postgres.h"
+
+#include "catalog/pg_constraint.h"
+#include "catalog/pg_index.h"
+#include "utils/array.h"
+
+#include "catalog/internal.h"
+#include "server/compat.h"
+
+static DgStrings
+column_names(DgColumns columns, const int16 *numbers, int count)
+{
+	DgStrings names = {0};
+
+	for (int i = 0; i < count; i++)
+	{
+		const DgColumn *column = dg_column_numbered(columns, numbers[i]);
+
+		/* Number 0 stands for an expression. */
+		if (column == NULL)
+			return (DgStrings){0};
+		DG_APPEND(names, column->name);
+	}
+	return names;
+}
+
+static DgStrings
+key_columns(DgColumns columns, Datum numbers)
+{
+	ArrayType *array = DatumGetArrayTypeP(numbers);
+
+	return column_names(columns, (const int16 *) ARR_DATA_PTR(array),
+						ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)));
+}
+
+bool
+dg_index_matters(HeapTuple row)
+{
+	Form_pg_index index = (Form_pg_index) GETSTRUCT(row);
+
+	return index->indisunique && index->indisvalid &&
+		   heap_attisnull(row, Anum_pg_index_indpred, NULL);
+}
+
+/* Every primary key and unique constraint has an index, so pg_index alone lists them all. */
+static void
+read_unique_keys(DgReading *reading, DgConstraints *constraints)
+{
+	DgScan scan = reading->swept ? reading->swept->indexes
+								 : dg_scan_by_oid(reading->catalog->snapshot, IndexRelationId,
+												  IndexIndrelidIndexId, Anum_pg_index_indrelid,
+												  reading->relation->oid);
+	HeapTuple row;
+
+	while ((row = dg_scan_next(&scan)) != NULL)
+	{
+		Form_pg_index index = (Form_pg_index) GETSTRUCT(row);
+		DgConstraint key = {.kind = index->indisprimary ? DG_PRIMARY_KEY : DG_UNIQUE};
+
+		if (!dg_index_matters(row))
+			continue;
+		key.columns = column_names(reading->columns, index->indkey.values, index->indnkeyatts);
+		if (key.columns.count > 0)
+			DG_APPEND(*constraints, key);
+	}
+}
+
+/* A key to a partitioned table has a further row for each of that table's partitions. */
+static bool
+is_partition_helper(DgCatalog *catalog, Form_pg_constraint key)
+{
+	Form_pg_constraint parent;
+
+	if (!OidIsValid(key->conparentid))
+		return false;
+	parent = dg_scan_object(catalog->snapshot, ConstraintRelationId, key->conparentid);
+	return parent != NULL && parent->confrelid != key->confrelid;
+}
+
+static void
+add_foreign_key(DgReading *reading, const DgScan *scan, HeapTuple row, DgConstraints *constraints)
+{
+	Form_pg_constraint stored = (Form_pg_constraint) GETSTRUCT(row);
+	DgConstraint key = {.kind = DG_FOREIGN_KEY, .not_valid = !stored->convalidated};
+	DgRelation *referenced;
+
+	if (is_partition_helper(reading->catalog, stored))
+		return;
+	referenced = dg_catalog_relation(reading->catalog, stored->confrelid);
+	if (referenced == NULL)
+		return;
+	key.columns =
+		key_columns(reading->columns, dg_scan_column(scan, row, Anum_pg_constraint_conkey));
+	key.referenced = dg_relation_text(referenced->name);
+	key.referenced_columns =
+		key_columns(dg_catalog_columns(reading->catalog, referenced->oid, false),
+					dg_scan_column(scan, row, Anum_pg_constraint_confkey));
+	DG_APPEND(*constraints, key);
+}
+
+static void
+add_check(DgReading *reading, const DgScan *scan, HeapTuple row, DgConstraints *constraints)
+{
+	Form_pg_constraint stored = (Form_pg_constraint) GETSTRUCT(row);
+	DgConstraint check = {.kind = DG_CHECK, .not_valid = !stored->convalidated};
+	Datum numbers = dg_scan_column(scan, row, Anum_pg_constraint_conkey);
+
+	check.expression = dg_catalog_deparse(reading, ConstraintRelationId, stored->oid,
+										  dg_scan_column(scan, row, Anum_pg_constraint_conbin));
+	if (check.expression == NULL && numbers != 0)
+		check.columns = key_columns(reading->columns, numbers);
+	DG_APPEND(*constraints, check);
+}
+
+/* attnotnull is set even while a NOT VALID constraint leaves old nulls in place. */
+static void
+withdraw_not_null(DgReading *reading, const DgScan *scan, HeapTuple row)
+{
+	ArrayType *key = DatumGetArrayTypeP(dg_scan_column(scan, row, Anum_pg_constraint_conkey));
+	DgColumn *column = dg_column_numbered(reading->columns, *(int16 *) ARR_DATA_PTR(key));
+
+	if (column != NULL)
+		column->not_null = DG_NO;
+}
+
+static int
+compare_texts(const char *a, const char *b)
+{
+	return strcmp(a ? a : "", b ? b : "");
+}
+
+static int
+compare_lists(DgStrings a, DgStrings b)
+{
+	int order = 0;
+
+	for (int i = 0; order == 0 && i < Min(a.count, b.count); i++)
+		order = strcmp(a.items[i], b.items[i]);
+	return order ? order : a.count - b.count;
+}
+
+static int
+compare_constraints(const void *left, const void *right)
+{
+	const DgConstraint *a = left;
+	const DgConstraint *b = right;
+	const int orders[] = {
+		(int) a->kind - (int) b->kind,
+		compare_lists(a->columns, b->columns),
+		compare_texts(a->referenced, b->referenced),
+		compare_lists(a->referenced_columns, b->referenced_columns),
+		compare_texts(a->expression, b->expression),
+		a->not_valid - b->not_valid,
+	};
+
+	for (int i = 0; i < DG_LENGTH(orders); i++)
+		if (orders[i] != 0)
+			return orders[i];
+	return 0;
+}
+
+/* Twins are one clause. Unreadable checks only look alike, so they all stay. */
+static DgConstraints
+sorted_without_twins(DgConstraints all)
+{
+	DgConstraints distinct = {0};
+
+	if (all.count < 2)
+		return all;
+	qsort(all.items, all.count, sizeof(DgConstraint), compare_constraints);
+	for (int i = 0; i < all.count; i++)
+		if (i == 0 || compare_constraints(&all.items[i - 1], &all.items[i]) != 0 ||
+			(all.items[i].kind == DG_CHECK && all.items[i].expression == NULL))
+			DG_APPEND(distinct, all.items[i]);
+	return distinct;
+}
+
+bool
+dg_constraint_matters(HeapTuple row)
+{
+	Form_pg_constraint stored = (Form_pg_constraint) GETSTRUCT(row);
+
+	if (!dg_is_enforced(stored))
+		return false;
+	return stored->contype == CONSTRAINT_FOREIGN || stored->contype == CONSTRAINT_CHECK ||
+		   (stored->contype == CONSTRAINT_NOTNULL && !stored->convalidated);
+}
+
+DgConstraints
+dg_catalog_constraints(DgReading *reading)
+{
+	DgScan scan = reading->swept
+					  ? reading->swept->constraints
+					  : dg_scan_by_oid(reading->catalog->snapshot, ConstraintRelationId,
+									   ConstraintRelidTypidNameIndexId, Anum_pg_constraint_conrelid,
+									   reading->relation->oid);
+	DgConstraints constraints = {0};
+	HeapTuple row;
+
+	while ((row = dg_scan_next(&scan)) != NULL)
+	{
+		Form_pg_constraint stored = (Form_pg_constraint) GETSTRUCT(row);
+
+		if (!dg_constraint_matters(row))
+			continue;
+		if (stored->contype == CONSTRAINT_FOREIGN)
+			add_foreign_key(reading, &scan, row, &constraints);
+		else if (stored->contype == CONSTRAINT_CHECK)
+			add_check(reading, &scan, row, &constraints);
+		else
+			withdraw_not_null(reading, &scan, row);
+	}
+	if (reading->relation->has_indexes)
+		read_unique_keys(reading, &constraints);
+	return sorted_without_twins(constraints);
+}

@@ -1,0 +1,370 @@
+/* The one comparison of two shapes: what differs between the columns that match.c has paired. */
+#include "core/compare/diff.h"
+
+#include <string.h>
+
+#include "core/compare/match.h"
+#include "core/shape/constraint.h"
+#include "core/shape/expression.h"
+#include "core/shape/inferred.h"
+#include "core/shape/sql_lexer.h"
+#include "core/shape/types.h"
+#include "core/support/path.h"
+
+typedef struct Diff
+{
+	const DgShape *source;
+	const DgShape *target;
+	DgChanges changes;
+} Diff;
+
+static void
+record(Diff *diff, DgChange change, DgOverride override)
+{
+	if (override == DG_OVERRIDE_IGNORE)
+		return;
+	dg_change_score(&change, diff->source, override);
+	DG_APPEND(diff->changes, change);
+}
+
+/* A column's severity holds for what is under it too. */
+static DgOverride
+override_of(const DgNode *node)
+{
+	for (; node->column != NULL; node = node->parent)
+		if (node->column->override != DG_NO_OVERRIDE)
+			return node->column->override;
+	return DG_NO_OVERRIDE;
+}
+
+/* change.message is what follows "column 'name' ". */
+static void
+report(Diff *diff, const DgNode *node, DgChange change)
+{
+	change.path = node->path;
+	change.source_column = node->column;
+	change.target_column = node->partner ? node->partner->column : NULL;
+	change.target_path = node->partner ? node->partner->path : NULL;
+	change.message = dg_format("column '%s' %s", node->path, change.message);
+	record(diff, change, override_of(node));
+}
+
+static bool
+compare_types(Diff *diff, const DgNode *node)
+{
+	DgFit fit = dg_type_fit(diff->source, node->column, diff->target, node->partner->column);
+	const char *texts[2];
+
+	if (fit == DG_FITS)
+		return true;
+	dg_type_texts(diff->source, node->column, diff->target, node->partner->column, texts);
+	report(diff, node,
+		   (DgChange){
+			   .code = fit == DG_WIDER ? DG_TYPE_WIDENED : DG_TYPE_CHANGED,
+			   .expected = texts[0],
+			   .actual = texts[1],
+			   .message = dg_format("type mismatch: expected '%s', got '%s'", texts[0], texts[1]),
+		   });
+	return false;
+}
+
+static void
+report_labels(Diff *diff, const DgNode *node, DgCode code, DgStrings labels)
+{
+	DgChange change = {.code = code,
+					   .path = node->path,
+					   .source_column = node->column,
+					   .target_column = node->partner->column,
+					   .target_path = node->partner->path};
+
+	if (labels.count == 0)
+		return;
+	dg_change_set_labels(&change, labels);
+	record(diff, change, override_of(node));
+}
+
+static void
+compare_labels(Diff *diff, const DgNode *node)
+{
+	const DgColumn *old = node->column;
+	const DgColumn *new = node->partner->column;
+
+	if (!old->states_labels || !new->states_labels)
+		return;
+	report_labels(diff, node, DG_LABEL_REMOVED, dg_strings_without(old->labels, new->labels));
+	report_labels(diff, node, DG_LABEL_ADDED, dg_strings_without(new->labels, old->labels));
+}
+
+/* What a relation cannot state, it cannot guarantee to a contract captured from one that did. */
+static bool
+holds_to_guarantees(const Diff *diff)
+{
+	return diff->source->origin == DG_RELATION && diff->target->origin == DG_RELATION;
+}
+
+static void
+compare_nullability(Diff *diff, const DgNode *node)
+{
+	DgTristate before = node->column->not_null;
+	DgTristate after = node->partner->column->not_null;
+
+	if (before == DG_YES && (after == DG_NO || (after == DG_UNSTATED && holds_to_guarantees(diff))))
+		report(diff, node,
+			   (DgChange){.code = DG_NOT_NULL_DROPPED,
+						  .expected = "NOT NULL",
+						  .actual = "NULL",
+						  .message = "must be NOT NULL, and accepts nulls"});
+	else if (before == DG_NO && after == DG_YES)
+		report(diff, node,
+			   (DgChange){.code = DG_NOT_NULL_ADDED,
+						  .expected = "NULL",
+						  .actual = "NOT NULL",
+						  .message = "became NOT NULL"});
+}
+
+static void
+report_value(Diff *diff, const DgNode *node, DgCode code, const char *what, const char *old,
+			 const char *new)
+{
+	report(diff, node,
+		   (DgChange){.code = code,
+					  .expected = old,
+					  .actual = new,
+					  .message = dg_format("%s changed from %s to %s", what, old ? old : "none",
+										   new ? new : "none")});
+}
+
+static void
+compare_defaults(Diff *diff, const DgNode *node)
+{
+	const DgColumn *old = node->column;
+	const DgColumn *new = node->partner->column;
+	const char *before = old->default_expression;
+	const char *after = new->default_expression;
+
+	if (old->has_default == DG_UNSTATED || new->has_default == DG_UNSTATED)
+		return;
+	if (old->has_default == new->has_default &&
+		(before == NULL || after == NULL || strcmp(before, after) == 0 ||
+		 strcmp(dg_expression_key(before), dg_expression_key(after)) == 0))
+		return;
+	report_value(diff, node, DG_DEFAULT_CHANGED, "default", before, after);
+}
+
+static void
+compare_document_facts(Diff *diff, const DgNode *node)
+{
+	const DgColumn *old = node->column;
+	const DgColumn *new = node->partner->column;
+
+	if (!old->optional && new->optional && dg_shape_is_document(diff->target) &&
+		strcmp(node->name, DG_ELEMENT) != 0 && new->format_version == NULL)
+		report(diff, node,
+			   (DgChange){.code = DG_SOMETIMES_MISSING,
+						  .expected = "required",
+						  .actual = "optional",
+						  .message = "is required, and missing from some records"});
+	if (old->format_version != NULL &&
+		dg_format_versions_merge(old->format_version, new->format_version) != old->format_version)
+		report_value(diff, node, DG_FORMAT_VERSION_CHANGED, "format version", old->format_version,
+					 new->format_version);
+}
+
+/* In the source's names, where the target's parent has one. */
+static const char *
+landing_place(const DgNode *target)
+{
+	return target->parent->partner ? target->parent->partner->path : target->parent->path;
+}
+
+static void
+compare_column(Diff *diff, const DgNode *node)
+{
+	const DgNode *partner = node->partner;
+
+	if (node->confidence > 0)
+		report(diff, node,
+			   (DgChange){.code = DG_COLUMN_RENAMED,
+						  .expected = node->path,
+						  .actual = partner->path,
+						  .confidence = node->confidence,
+						  .parent = landing_place(partner),
+						  .message = dg_format("was renamed to '%s'", partner->path)});
+	if (compare_types(diff, node))
+		compare_labels(diff, node);
+	compare_nullability(diff, node);
+	compare_defaults(diff, node);
+	compare_document_facts(diff, node);
+}
+
+static void
+report_removal(Diff *diff, const DgNode *node)
+{
+	if (!node->column->optional || !dg_shape_rule(diff->source, DG_IGNORE_ABSENT_OPTIONAL))
+		report(diff, node,
+			   (DgChange){.code = DG_COLUMN_REMOVED,
+						  .expected = node->column->type,
+						  .message = "is missing"});
+}
+
+static void
+report_addition(Diff *diff, const DgNode *node)
+{
+	if (!dg_shape_rule(diff->source, DG_IGNORE_ADDITIONS))
+		record(diff,
+			   (DgChange){.code = DG_COLUMN_ADDED,
+						  .path = node->path,
+						  .actual = node->column->type,
+						  .target_column = node->column,
+						  .target_path = node->path,
+						  .parent = landing_place(node),
+						  .message = dg_format("column '%s' is not in the contract", node->path)},
+			   override_of(node->parent->partner));
+}
+
+/* Under a removed column there is nothing more to report, unless it moved out. */
+static void
+compare_children(Diff *diff, const DgNode *parent)
+{
+	dg_checkpoint();
+	for (int i = 0; i < parent->children.count; i++)
+	{
+		const DgNode *node = parent->children.items[i];
+
+		if (node->is_hidden)
+			continue;
+		if (node->partner != NULL)
+			compare_column(diff, node);
+		else if (parent->partner != NULL)
+			report_removal(diff, node);
+		if (node->children.count > 0 || (node->partner && node->partner->children.count > 0))
+			compare_children(diff, node);
+	}
+	for (int i = 0; parent->partner && i < parent->partner->children.count; i++)
+	{
+		const DgNode *node = parent->partner->children.items[i];
+
+		if (node->partner == NULL && !node->is_hidden)
+			report_addition(diff, node);
+	}
+}
+
+static bool
+can_state(const Diff *diff, DgConstraintKind kind)
+{
+	const DgShape *target = diff->target;
+
+	if (holds_to_guarantees(diff))
+		return true;
+	if (target->kind == DG_MATERIALIZED_VIEW)
+		return kind == DG_UNIQUE;
+	if (target->kind == DG_FOREIGN_TABLE)
+		return kind == DG_CHECK;
+	return target->states_constraints;
+}
+
+/*
+ * Reports a constraint that was not found, unless one of its columns is gone. It takes "breaking"
+ * from any of its columns, and a milder severity only from all of them.
+ */
+static void
+report_constraint(Diff *diff, const DgConstraint *constraint, const DgMap *nodes)
+{
+	DgStrings columns = dg_constraint_columns(constraint);
+	const char *text = dg_constraint_text(constraint);
+	DgOverride override = DG_NO_OVERRIDE;
+
+	for (int i = 0; i < columns.count; i++)
+	{
+		const DgNode *node = dg_map_get(nodes, columns.items[i]);
+		DgOverride own = node ? override_of(node) : DG_NO_OVERRIDE;
+
+		if (node != NULL && node->partner == NULL)
+			return;
+		if (i == 0 || own == DG_OVERRIDE_BREAKING)
+			override = own;
+		else if (own != override && override != DG_OVERRIDE_BREAKING)
+			override = DG_NO_OVERRIDE;
+	}
+	record(diff,
+		   (DgChange){.code = DG_CONSTRAINT_DROPPED,
+					  .path = dg_strings_join(columns, ", "),
+					  .expected = text,
+					  .constraint = constraint,
+					  .message = dg_format("constraint %s is missing or not valid", text)},
+		   override);
+}
+
+/* The way to set NOT NULL without a long lock is to add such a check first, and drop it after. */
+static bool
+is_met_by_not_null(const Diff *diff, const DgConstraint *constraint)
+{
+	DgStrings columns = dg_constraint_columns(constraint);
+	const DgColumn *column;
+
+	if (constraint->expression == NULL || columns.count != 1)
+		return false;
+	column = dg_shape_column(diff->target, columns.items[0]);
+	return column != NULL && column->not_null == DG_YES && !column->states_fields &&
+		   strcmp(dg_expression_key(constraint->expression),
+				  dg_expression_key(dg_format("%s IS NOT NULL", dg_sql_name(column->name)))) == 0;
+}
+
+static void
+compare_constraints(Diff *diff, DgNode *root)
+{
+	DgStrings from = {0};
+	DgStrings to = {0};
+	DgMap nodes = {0};
+
+	for (int i = 0; i < root->children.count; i++)
+	{
+		const DgNode *node = root->children.items[i];
+
+		if (node->partner != NULL && strcmp(node->path, node->partner->path) != 0)
+		{
+			DG_APPEND(from, node->path);
+			DG_APPEND(to, node->partner->path);
+		}
+	}
+	for (int i = 0; i < diff->source->constraints.count; i++)
+	{
+		const DgConstraint *constraint = &diff->source->constraints.items[i];
+		DgConstraint wanted = dg_constraint_renamed(constraint, from, to, diff->target->source);
+
+		if (!can_state(diff, wanted.kind) ||
+			dg_constraint_find(diff->target->constraints, &wanted) ||
+			is_met_by_not_null(diff, &wanted))
+			continue;
+		if (nodes.size == 0)
+			dg_tree_index(root, &nodes);
+		report_constraint(diff, constraint, &nodes);
+	}
+}
+
+DgChanges
+dg_diff(const DgShape *source, const DgShape *target, const DgRenames *known)
+{
+	Diff diff = {.source = source, .target = target};
+	DgNode *root = dg_match(source, target, known);
+
+	compare_children(&diff, root);
+	if (source->constraints.count > 0)
+		compare_constraints(&diff, root);
+	return diff.changes;
+}
+
+DgChanges
+dg_diff_missing(const char *relation)
+{
+	static const DgShape no_rules;
+	Diff diff = {.source = &no_rules};
+
+	record(&diff,
+		   (DgChange){.code = DG_RELATION_MISSING,
+					  .path = relation,
+					  .expected = relation,
+					  .message = dg_format("relation '%s' is missing", relation)},
+		   DG_NO_OVERRIDE);
+	return diff.changes;
+}

@@ -1,0 +1,31 @@
+/* The one comparison of two shapes. */
+#ifndef DG_DIFF_H
+#define DG_DIFF_H
+
+#include "core/compare/change.h"
+
+/* Both are whole paths: "from" in the source's names and "to" in the target's. */
+typedef struct DgRename
+{
+	const char *from;
+	const char *to;
+} DgRename;
+
+typedef struct DgRenames
+{
+	DgRename *items;
+	int count;
+} DgRenames;
+
+/*
+ * How target differs from source, under source's rules, in the order of source's columns.
+ *
+ * With known NULL, renames are inferred. Otherwise none is, and a known one counts where it pairs
+ * a removed column with an added one.
+ */
+extern DgChanges dg_diff(const DgShape *source, const DgShape *target, const DgRenames *known);
+
+/* The single change of a contract whose relation is not there. */
+extern DgChanges dg_diff_missing(const char *relation);
+
+#endif

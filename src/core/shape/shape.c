@@ -1,0 +1,184 @@
+/* Shapes: their defaults, copies, subsets and validity. */
+#include "core/shape/shape.h"
+
+#include <string.h>
+
+#include "core/shape/constraint.h"
+#include "core/support/map.h"
+
+const char *const dg_origin_names[] = {
+	[DG_DECLARED] = NULL, [DG_RELATION] = "relation", [DG_JSON] = "json", [DG_XML] = "xml",
+	[DG_X12] = "x12",	  [DG_CSV] = "csv",			  [DG_KV] = "kv"};
+const char *const dg_relation_kind_names[] = {[DG_TABLE] = "table",
+											  [DG_FOREIGN_TABLE] = "foreign_table",
+											  [DG_VIEW] = "view",
+											  [DG_MATERIALIZED_VIEW] = "materialized_view"};
+const char *const dg_override_names[] = {[DG_NO_OVERRIDE] = NULL,
+										 [DG_OVERRIDE_IGNORE] = "ignore",
+										 [DG_OVERRIDE_WARNING] = "warning",
+										 [DG_OVERRIDE_BREAKING] = "breaking"};
+const char *const dg_constraint_kind_names[] = {[DG_PRIMARY_KEY] = "primary_key",
+												[DG_UNIQUE] = "unique",
+												[DG_FOREIGN_KEY] = "foreign_key",
+												[DG_CHECK] = "check"};
+
+bool
+dg_shape_is_document(const DgShape *shape)
+{
+	return shape->origin != DG_DECLARED && shape->origin != DG_RELATION;
+}
+
+bool
+dg_shape_rule(const DgShape *shape, DgRule rule)
+{
+	if (shape->rules.values[rule] != DG_UNSTATED)
+		return shape->rules.values[rule] == DG_YES;
+	return rule == DG_TREAT_RENAMES_AS_BREAKING ||
+		   (rule == DG_IGNORE_ABSENT_OPTIONAL && dg_shape_is_document(shape)) ||
+		   (rule == DG_EXACT_TYPES && shape->origin == DG_RELATION);
+}
+
+static DgColumns
+copy_columns(DgColumns columns)
+{
+	DgColumns copy = {0};
+
+	dg_checkpoint();
+	for (int i = 0; i < columns.count; i++)
+	{
+		DgColumn column = columns.items[i];
+
+		column.fields = copy_columns(column.fields);
+		DG_APPEND(copy, column);
+	}
+	return copy;
+}
+
+DgShape *
+dg_shape_copy(const DgShape *shape)
+{
+	DgShape *copy = dg_alloc(sizeof(DgShape));
+
+	*copy = *shape;
+	copy->columns = copy_columns(shape->columns);
+	copy->constraints = (DgConstraints){0};
+	for (int i = 0; i < shape->constraints.count; i++)
+		DG_APPEND(copy->constraints, shape->constraints.items[i]);
+	return copy;
+}
+
+static DgColumn *
+column_at(DgColumns columns, const char *path)
+{
+	DgColumn *field = NULL;
+
+	dg_checkpoint();
+	for (int i = 0; i < columns.count; i++)
+	{
+		DgColumn *column = &columns.items[i];
+		size_t length = strlen(column->name);
+
+		if (strncmp(column->name, path, length) != 0)
+			continue;
+		if (path[length] == '\0')
+			return column;
+		if (path[length] == '.' && field == NULL)
+			field = column_at(column->fields, path + length + 1);
+	}
+	return field;
+}
+
+DgColumn *
+dg_shape_column(const DgShape *shape, const char *path)
+{
+	return column_at(shape->columns, path);
+}
+
+static DgMap
+validate_columns(DgColumns columns)
+{
+	DgMap names = {0};
+
+	dg_checkpoint();
+	for (int i = 0; i < columns.count; i++)
+	{
+		const DgColumn *column = &columns.items[i];
+
+		if (column->name[0] == '\0')
+			dg_fail(DG_INVALID, "column %d has an empty name", i + 1);
+		if (dg_map_put(&names, column->name, column) != NULL)
+			dg_fail(DG_INVALID, "column \"%s\" is listed twice", column->name);
+		if (dg_same(column->type, ""))
+			dg_fail(DG_INVALID, "column \"%s\" has an empty type", column->name);
+		for (int t = 0; t < column->tests.count; t++)
+			if (!dg_same(column->tests.items[t], "not_null") &&
+				!dg_same(column->tests.items[t], "unique"))
+				dg_fail(DG_INVALID, "column \"%s\" has unknown test \"%s\"", column->name,
+						column->tests.items[t]);
+		(void) validate_columns(column->fields);
+	}
+	return names;
+}
+
+static void
+validate_constraint(const DgConstraint *constraint, const DgMap *declared)
+{
+	const char *kind = dg_constraint_kind_names[constraint->kind];
+	bool is_check = constraint->kind == DG_CHECK;
+	bool is_foreign = constraint->kind == DG_FOREIGN_KEY;
+
+	if (is_check && (constraint->expression == NULL || constraint->expression[0] == '\0'))
+		dg_fail(DG_INVALID, "a check constraint needs an \"expression\"");
+	if (!is_check && constraint->expression != NULL)
+		dg_fail(DG_INVALID, "a %s constraint takes no \"expression\"", kind);
+	if (!is_check && constraint->columns.count == 0)
+		dg_fail(DG_INVALID, "a %s constraint needs \"columns\"", kind);
+	if (is_foreign && constraint->referenced == NULL)
+		dg_fail(DG_INVALID, "a foreign_key constraint needs \"references\" with a \"relation\"");
+	if (!is_foreign && (constraint->referenced || constraint->referenced_columns.count > 0))
+		dg_fail(DG_INVALID, "a %s constraint takes no \"references\"", kind);
+	if (constraint->referenced_columns.count > 0 &&
+		constraint->referenced_columns.count != constraint->columns.count)
+		dg_fail(DG_INVALID, "%s must name as many columns on both sides",
+				dg_constraint_text(constraint));
+	for (int i = 0; i < constraint->columns.count; i++)
+		if (dg_map_get(declared, constraint->columns.items[i]) == NULL)
+			dg_fail(DG_INVALID, "a %s constraint names undeclared column \"%s\"", kind,
+					constraint->columns.items[i]);
+}
+
+void
+dg_shape_validate(const DgShape *shape)
+{
+	DgMap declared = validate_columns(shape->columns);
+
+	for (int i = 0; i < shape->constraints.count; i++)
+		validate_constraint(&shape->constraints.items[i], &declared);
+	(void) dg_rules_merge(shape->rules, (DgRules){0});
+}
+
+DgShape *
+dg_shape_subset(const DgShape *shape, DgStrings columns)
+{
+	DgShape *subset = dg_shape_copy(shape);
+	DgColumns all = subset->columns;
+	DgStrings names = {0};
+
+	subset->columns = (DgColumns){0};
+	for (int i = 0; i < all.count; i++)
+		if (dg_strings_contain(columns, all.items[i].name))
+		{
+			DG_APPEND(subset->columns, all.items[i]);
+			DG_APPEND(names, all.items[i].name);
+		}
+	for (int i = 0; i < columns.count; i++)
+		if (!dg_strings_contain(names, columns.items[i]))
+			dg_fail(DG_INVALID, "%s has no column \"%s\"",
+					shape->source ? shape->source : "the shape", columns.items[i]);
+
+	subset->constraints = (DgConstraints){0};
+	for (int i = 0; i < shape->constraints.count; i++)
+		if (dg_constraint_lies_within(&shape->constraints.items[i], shape, subset))
+			DG_APPEND(subset->constraints, shape->constraints.items[i]);
+	return subset;
+}

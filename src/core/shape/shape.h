@@ -1,0 +1,130 @@
+/* A shape: the structure of a relation, a document or a contract. Zero means "unstated". */
+#ifndef DG_SHAPE_H
+#define DG_SHAPE_H
+
+#include "core/shape/rules.h"
+#include "core/support/text.h"
+
+typedef enum DgOrigin
+{
+	DG_DECLARED,
+	DG_RELATION,
+	DG_JSON,
+	DG_XML,
+	DG_X12,
+	DG_CSV,
+	DG_KV
+} DgOrigin;
+
+/* What a relation can guarantee: a view nothing, a materialized view only unique keys. */
+typedef enum DgRelationKind
+{
+	DG_TABLE,
+	DG_FOREIGN_TABLE, /* has no keys */
+	DG_VIEW,
+	DG_MATERIALIZED_VIEW
+} DgRelationKind;
+
+/* A column's "severity" key. */
+typedef enum DgOverride
+{
+	DG_NO_OVERRIDE,
+	DG_OVERRIDE_IGNORE,
+	DG_OVERRIDE_WARNING,
+	DG_OVERRIDE_BREAKING
+} DgOverride;
+
+typedef enum DgConstraintKind
+{
+	DG_PRIMARY_KEY,
+	DG_UNIQUE,
+	DG_FOREIGN_KEY,
+	DG_CHECK
+} DgConstraintKind;
+
+/* JSON values, indexed by the enums above. The entry of a value that is never written is NULL. */
+extern const char *const dg_origin_names[DG_KV + 1];
+extern const char *const dg_relation_kind_names[DG_MATERIALIZED_VIEW + 1];
+extern const char *const dg_override_names[DG_OVERRIDE_BREAKING + 1];
+extern const char *const dg_constraint_kind_names[DG_CHECK + 1];
+
+typedef struct DgColumns
+{
+	struct DgColumn *items;
+	int count;
+} DgColumns;
+
+typedef struct DgColumn
+{
+	const char *name; /* in a document, a path */
+	const char *type; /* NULL accepts any */
+	bool optional;	  /* "required": false */
+	DgTristate not_null;
+	DgTristate has_default;
+	const char *default_expression; /* set when has_default is DG_YES, unless it was unreadable */
+	DgStrings base_types;			/* under a domain, nearest first */
+	bool states_labels;
+	DgStrings labels;
+	bool states_fields;
+	DgColumns fields;
+	DgOverride override;
+	DgStrings tests;
+	const char *description;
+	const char *format_version; /* on an X12 transaction set: its GS08 */
+	int number;					/* attnum, when fresh from the catalog; never stored */
+	unsigned fields_id;			/* likewise: the OID of the type that the fields are of */
+} DgColumn;
+
+/*
+ * The state before a transaction can hold a default or a check whose expression is no longer
+ * readable. It is NULL then, and is taken to meet whatever the contract asks of it.
+ */
+typedef struct DgConstraint
+{
+	DgConstraintKind kind;
+	DgStrings columns;			  /* empty in a check, unless it is unreadable */
+	const char *referenced;		  /* a foreign key's relation, as SQL spells it */
+	DgStrings referenced_columns; /* empty accepts any */
+	const char *expression;
+	bool not_valid; /* "validated": false */
+} DgConstraint;
+
+typedef struct DgConstraints
+{
+	DgConstraint *items;
+	int count;
+} DgConstraints;
+
+typedef struct DgShape
+{
+	DgColumns columns;
+	bool states_constraints;
+	DgConstraints constraints;
+	DgRules rules;
+	DgOrigin origin;
+	DgRelationKind kind; /* meaningful with origin DG_RELATION */
+	const char *source;
+	bool has_no_records; /* "empty": the document is an empty list, which hides every column */
+} DgShape;
+
+extern bool dg_shape_is_document(const DgShape *shape);
+
+/* The rule's value for this shape: as stated, or else its default. */
+extern bool dg_shape_rule(const DgShape *shape, DgRule rule);
+
+/* A copy whose arrays can be changed freely. Strings are shared. */
+extern DgShape *dg_shape_copy(const DgShape *shape);
+
+/* The column at a path ("column.attribute" reaches into fields), or NULL. */
+extern DgColumn *dg_shape_column(const DgShape *shape, const char *path);
+
+/*
+ * Fails, naming the cause, on an empty or duplicate column name, an unknown test, a constraint
+ * that is incomplete or on an undeclared column, or contradictory rules.
+ */
+extern void dg_shape_validate(const DgShape *shape);
+
+/* Only the named columns, and the constraints that lie within them. Fails on an unknown name. */
+extern DgShape *dg_shape_subset(const DgShape *shape, DgStrings columns);
+
+#endif

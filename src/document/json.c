@@ -1,0 +1,263 @@
+/*
+ * Reads JSON and JSON Lines with the server's streaming parser.
+ *
+ * The parser allocates a copy of each key and scalar that it hands to an action. So it is asked
+ * for neither: the actions look at the lexer's token in the document itself.
+ */
+#include "postgres.h"
+
+#include "common/jsonapi.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "document/scalar.h"
+#include "server/compat.h"
+
+/* A longer string is no timestamp, even if every character is written as an escape. */
+#define MAX_ESCAPED_TIMESTAMP 256
+
+typedef struct JsonReader
+{
+	const DgDocument *document;
+	DgOutline *outline;
+	JsonLexContext *lexer;
+	DgPathNode **containers; /* the node of each open object or array, by the lexer's level */
+	MemoryContext scratch;
+} JsonReader;
+
+static const char *const reasons[] = {
+	[JSON_ESCAPING_INVALID] = "a string has an invalid escape",
+	[JSON_ESCAPING_REQUIRED] = "a string has a line break or control character that is not escaped",
+	[JSON_EXPECTED_ARRAY_FIRST] = "expected a value or \"]\"",
+	[JSON_EXPECTED_ARRAY_NEXT] = "expected \",\" or \"]\"",
+	[JSON_EXPECTED_COLON] = "expected \":\"",
+	[JSON_EXPECTED_END] = "expected the end of the line",
+	[JSON_EXPECTED_JSON] = "expected a value",
+	[JSON_EXPECTED_MORE] = "the document ends too soon",
+	[JSON_EXPECTED_OBJECT_FIRST] = "expected a key in double quotes or \"}\"",
+	[JSON_EXPECTED_OBJECT_NEXT] = "expected \",\" or \"}\"",
+	[JSON_EXPECTED_STRING] = "expected a key in double quotes",
+	[JSON_INVALID_TOKEN] = "expected a complete string, a number, true, false or null",
+	[JSON_UNICODE_ESCAPE_FORMAT] = "\\u must be followed by four hexadecimal digits",
+};
+
+/*
+ * Replaces a string's contents with what they spell, valid until the next call. False if an escape
+ * has no character in the database's encoding, which is the one that the lexer decodes to.
+ */
+static bool
+unescape(JsonReader *reader, DgSpan *text)
+{
+	MemoryContext outer = MemoryContextSwitchTo(reader->scratch);
+	const char *quoted;
+	JsonLexContext *lexer;
+	bool succeeded;
+
+	MemoryContextReset(reader->scratch);
+	quoted = pnstrdup(text->start - 1, dg_span_length(*text) + 2);
+	quoted = pg_any_to_server(quoted, (int) strlen(quoted), PG_UTF8);
+	lexer = dg_json_lexer(quoted, strlen(quoted), GetDatabaseEncoding(), true);
+	succeeded = json_lex(lexer) == JSON_SUCCESS;
+	if (succeeded)
+	{
+		text->start = pg_server_to_any(lexer->strval->data, lexer->strval->len, PG_UTF8);
+		text->end = text->start + strlen(text->start);
+	}
+	MemoryContextSwitchTo(outer);
+	return succeeded;
+}
+
+static DgInferred
+string_type(JsonReader *reader, DgSpan text)
+{
+	size_t length = dg_span_length(text);
+
+	/* Some writers escape the plus sign of a time zone. */
+	if (length < MAX_ESCAPED_TIMESTAMP && dg_is_digit(*text.start) &&
+		memchr(text.start, '\\', length) != NULL)
+	{
+		for (const char *at = text.start; at < text.end; at++)
+			if (IS_HIGHBIT_SET(*at) || (*at == '\\' && strncmp(at, "\\u00", 4) != 0))
+				return DG_INFERRED_STRING;
+		if (!unescape(reader, &text))
+			return DG_INFERRED_STRING;
+	}
+	return dg_infer_string(text);
+}
+
+static DgInferred
+number_type(DgSpan text)
+{
+	for (const char *at = text.start + 1; at < text.end; at++)
+		if (!dg_is_digit(*at))
+			return DG_INFERRED_NUMBER;
+	return DG_INFERRED_INTEGER;
+}
+
+/* The lexer is at the first token of one of node's values. */
+static void
+note_value(JsonReader *reader, DgPathNode *node)
+{
+	const JsonLexContext *lexer = reader->lexer;
+	DgSpan token = {lexer->token_start, lexer->token_terminator};
+	DgInferred type = DG_INFERRED_NULL;
+
+	CHECK_FOR_INTERRUPTS();
+	switch (lexer->token_type)
+	{
+		case JSON_TOKEN_STRING:
+			if (node->type != DG_INFERRED_STRING)
+				type = string_type(reader, (DgSpan){token.start + 1, token.end - 1});
+			break;
+		case JSON_TOKEN_NUMBER:
+			if (node->type != DG_INFERRED_NUMBER)
+				type = number_type(token);
+			break;
+		case JSON_TOKEN_TRUE:
+		case JSON_TOKEN_FALSE:
+			type = DG_INFERRED_BOOLEAN;
+			break;
+		case JSON_TOKEN_OBJECT_START:
+		case JSON_TOKEN_ARRAY_START:
+			dg_outline_check_depth(reader->outline, lexer->lex_level + 1);
+			reader->containers[lexer->lex_level + 1] = node;
+			type = lexer->token_type == JSON_TOKEN_ARRAY_START ? DG_INFERRED_ARRAY
+															   : DG_INFERRED_OBJECT;
+			if (type == DG_INFERRED_OBJECT)
+				dg_path_node_open(node);
+			break;
+		default:
+			break;
+	}
+	dg_outline_note_type(reader->outline, node, type);
+}
+
+/* The key whose colon the lexer has just passed. Any quote inside it follows a backslash. */
+static DgSpan
+current_key(JsonReader *reader)
+{
+	DgSpan key = {.end = reader->lexer->prev_token_terminator - 1};
+	bool has_escapes = false;
+
+	while (*key.end != '"')
+		key.end--;
+	for (key.start = key.end; key.start[-1] != '"' || key.start[-2] == '\\'; key.start--)
+		has_escapes |= key.start[-1] == '\\';
+	if (has_escapes && !unescape(reader, &key))
+		dg_malformed(reader->document, key.start,
+					 "a key has an escape that the database's encoding has no character for");
+	return key;
+}
+
+static DgJsonActionResult
+start_field(void *state, char *name pg_attribute_unused(), bool is_null pg_attribute_unused())
+{
+	JsonReader *reader = state;
+	DgPathNode *object = reader->containers[reader->lexer->lex_level];
+	DgSpan key = current_key(reader);
+
+	note_value(reader, dg_outline_child(reader->outline, object, DG_STEP_KEY, key.start,
+										dg_span_length(key)));
+	DG_RETURN_FROM_JSON_ACTION;
+}
+
+/* A record is an instance of the top level. Any other value there is an element, "[]". */
+static void
+note_record(JsonReader *reader)
+{
+	DgPathNode *root = &reader->outline->root;
+
+	if (reader->lexer->token_type == JSON_TOKEN_OBJECT_START ||
+		reader->lexer->token_type == JSON_TOKEN_NULL)
+		note_value(reader, root);
+	else
+		note_value(reader, dg_outline_child(reader->outline, root, DG_STEP_ELEMENT, "", 0));
+}
+
+static DgJsonActionResult
+start_element(void *state, bool is_null pg_attribute_unused())
+{
+	JsonReader *reader = state;
+	DgPathNode *array = reader->containers[reader->lexer->lex_level];
+
+	if (array == &reader->outline->root)
+		note_record(reader);
+	else
+		note_value(reader, dg_outline_child(reader->outline, array, DG_STEP_ELEMENT, "", 0));
+	DG_RETURN_FROM_JSON_ACTION;
+}
+
+static void
+fail(const JsonReader *reader, JsonParseErrorType error, const char *position)
+{
+	const char *reason = (size_t) error < lengthof(reasons) ? reasons[error] : NULL;
+
+	dg_malformed(reader->document, position ? position : reader->document->end,
+				 reason ? reason : "invalid syntax");
+}
+
+static bool
+is_on_a_new_line(const JsonLexContext *lexer)
+{
+	return dg_line_at(lexer->prev_token_terminator, lexer->token_start).end < lexer->token_start;
+}
+
+static JsonLexContext *
+lexer_at(const JsonReader *reader, const char *start)
+{
+	return dg_json_lexer(start, (size_t) (reader->document->end - start), PG_UTF8, false);
+}
+
+/* No action is called for a top-level value itself, so its first token is read ahead. */
+static void
+start_top_level(JsonReader *reader, const char *start)
+{
+	reader->lexer = lexer_at(reader, start);
+	if (json_lex(reader->lexer) == JSON_SUCCESS)
+	{
+		if (reader->lexer->token_type == JSON_TOKEN_ARRAY_START)
+			note_value(reader, &reader->outline->root);
+		else
+			note_record(reader);
+	}
+	pfree(reader->lexer);
+}
+
+/* Reads the top-level value at start. Returns where the next line's starts, or NULL. */
+static const char *
+read_top_level(JsonReader *reader, const char *start)
+{
+	JsonSemAction actions = {
+		.semstate = reader,
+		.object_field_start = start_field,
+		.array_element_start = start_element,
+	};
+	JsonParseErrorType error;
+	const char *next;
+
+	start_top_level(reader, start);
+	reader->lexer = lexer_at(reader, start);
+	error = pg_parse_json(reader->lexer, &actions);
+	next = reader->lexer->token_start;
+	if (error != JSON_SUCCESS && !(error == JSON_EXPECTED_END && is_on_a_new_line(reader->lexer)))
+		fail(reader, error, next);
+	pfree(reader->lexer);
+	return error == JSON_SUCCESS ? NULL : next;
+}
+
+void
+dg_read_json(const DgDocument *document, DgOutline *outline)
+{
+	JsonReader reader = {
+		.document = document,
+		.outline = outline,
+		.containers = palloc((outline->limits.max_depth + 1) * sizeof(DgPathNode *)),
+		.scratch = AllocSetContextCreate(CurrentMemoryContext, "driftguard JSON string",
+										 ALLOCSET_SMALL_SIZES),
+	};
+
+	for (const char *at = document->start; at != NULL;)
+		at = read_top_level(&reader, at);
+	MemoryContextDelete(reader.scratch);
+}

@@ -1,0 +1,99 @@
+/* The paths of a document, with their types and how often they occur. It holds no values. */
+#ifndef DG_OUTLINE_H
+#define DG_OUTLINE_H
+
+#include <stdint.h>
+
+#include "core/shape/inferred.h"
+
+typedef struct DgLimits
+{
+	int max_depth;
+	int max_paths;
+} DgLimits;
+
+/* How a name joins its parent's path. */
+typedef enum DgStep
+{
+	DG_STEP_KEY,	   /* after a dot, and quoted if it needs to be */
+	DG_STEP_ATTRIBUTE, /* the same, with "@" before the name */
+	DG_STEP_VERBATIM,  /* after a dot, never quoted */
+	DG_STEP_ELEMENT	   /* "[]", and no name */
+} DgStep;
+
+/* Readers may read type, instances and first_child, and set format_version and empty_instances. */
+typedef struct DgPathNode
+{
+	const char *path;
+	const char *name;
+	size_t name_length;
+	DgStep step;
+	DgInferred type;
+	const char *format_version;
+
+	size_t instances;		/* how often it was opened */
+	size_t empty_instances; /* those with only attributes, which say nothing about other children */
+	size_t occurrences;		/* in how many of its parent's instances it was found */
+	size_t last_instance;	/* the last of those */
+
+	struct DgPathNode *parent;
+	struct DgPathNode *first_child;
+	struct DgPathNode *last_child;
+	struct DgPathNode *next_sibling;
+
+	/* Records repeat their keys in order, so most look-ups are answered by what came last time. */
+	struct DgPathNode *first_found;	 /* child of the latest instance */
+	struct DgPathNode *found_after;	 /* sibling that followed this one */
+	struct DgPathNode **expectation; /* whichever of the two predicts the next child */
+
+	uint32_t hash;
+	struct DgPathNode *next_in_bucket;
+} DgPathNode;
+
+typedef struct DgOutline
+{
+	DgPathNode root; /* the top level, which is not a column */
+	DgOrigin format;
+	DgLimits limits;
+	int path_count;
+	size_t path_bytes;
+	DgPathNode **buckets;
+	uint32_t bucket_count;
+} DgOutline;
+
+extern DgOutline *dg_outline_create(DgOrigin format, DgLimits limits);
+
+/* Fails if this many levels are past the limit. */
+extern void dg_outline_check_depth(const DgOutline *outline, int depth);
+
+/* Starts an instance of the node. A child that some instance lacks is optional. */
+static inline void
+dg_path_node_open(DgPathNode *node)
+{
+	node->instances++;
+	node->expectation = &node->first_found;
+}
+
+/* Notes that the open instance of parent has this child. Fails past the limit on paths. */
+extern DgPathNode *dg_outline_child(DgOutline *outline, DgPathNode *parent, DgStep step,
+									const char *name, size_t length);
+
+/* The same for a child that was looked up before. */
+static inline void
+dg_path_node_found(DgPathNode *node)
+{
+	node->occurrences += node->last_instance != node->parent->instances;
+	node->last_instance = node->parent->instances;
+}
+
+static inline void
+dg_outline_note_type(const DgOutline *outline, DgPathNode *node, DgInferred type)
+{
+	if (type != node->type && type != DG_INFERRED_NULL)
+		node->type = dg_inferred_merge(node->type, type, outline->format);
+}
+
+/* The paths as columns, each container before its children. */
+extern DgShape *dg_outline_shape(const DgOutline *outline);
+
+#endif

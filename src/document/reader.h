@@ -1,0 +1,106 @@
+/*
+ * What the readers of all formats have in common.
+ *
+ * Only document.c, encoding.c, json.c and xml.c include server headers. The rest of this folder
+ * also builds on core/host.h alone, for unit tests and fuzzers.
+ */
+#ifndef DG_READER_H
+#define DG_READER_H
+
+#include "document/outline.h"
+
+typedef struct DgDocument
+{
+	const char *start; /* valid UTF-8 with no byte-order mark and no zero byte; not terminated */
+	const char *end;
+	const char *source; /* the file's name, or NULL */
+	const char *label;	/* the format, as messages call it */
+} DgDocument;
+
+/* A reader adds every path of the document to the outline, or fails. */
+typedef void DgReader(const DgDocument *document, DgOutline *outline);
+
+extern DgReader dg_read_json;
+extern DgReader dg_read_xml;
+extern DgReader dg_read_x12;
+extern DgReader dg_read_csv;
+extern DgReader dg_read_kv;
+
+/*
+ * Fails with the line and offset of position. Callers keep the error's text, so the reason must
+ * quote no value.
+ */
+extern void dg_malformed(const DgDocument *document, const char *position, const char *reason)
+	__attribute__((__noreturn__));
+
+/* The line that position is on, from 1. LF, CRLF and CR each end one. */
+extern size_t dg_line_number(const char *start, const char *position);
+
+/* The name's extension in lower case, or "". name may be NULL. */
+extern const char *dg_extension(const char *name);
+
+/* A stretch of a document. */
+typedef struct DgSpan
+{
+	const char *start;
+	const char *end;
+} DgSpan;
+
+static inline size_t
+dg_span_length(DgSpan span)
+{
+	return (size_t) (span.end - span.start);
+}
+
+/* Unlike <ctype.h>, these do not follow the locale. */
+static inline bool
+dg_is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline bool
+dg_is_letter(char c)
+{
+	return (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z');
+}
+
+static inline bool
+dg_is_alphanumeric(char c)
+{
+	return dg_is_letter(c) || dg_is_digit(c);
+}
+
+static inline bool
+dg_is_line_end(char c)
+{
+	return c == '\n' || c == '\r';
+}
+
+static inline bool
+dg_is_space(char c)
+{
+	return c == ' ' || c == '\t' || dg_is_line_end(c);
+}
+
+static inline const char *
+dg_skip_space(const char *at, const char *end)
+{
+	while (at < end && dg_is_space(*at))
+		at++;
+	return at;
+}
+
+/* Past the line end at "at", if there is one. */
+extern const char *dg_skip_line_end(const char *at, const char *end);
+
+/* The span without the white space at its ends, no-break spaces included. */
+extern DgSpan dg_span_trim(DgSpan span);
+
+extern bool dg_span_starts_with(DgSpan span, const char *prefix);
+extern bool dg_span_equals(DgSpan span, const char *text);
+
+/* The line that starts at "at", without its line end. */
+extern DgSpan dg_line_at(const char *at, const char *end);
+
+#endif

@@ -1,0 +1,422 @@
+/*
+ * Reads XML with libxml2's streaming parser.
+ *
+ * It takes SAX events, because xmlTextReader builds every node between two tags and, before libxml2
+ * 2.11, takes quadratic time over a long CDATA section or attribute.
+ *
+ * The parser never sees a DOCTYPE's declarations, so nothing external is loaded and no entity is
+ * expanded. It allocates with malloc, so no error may jump over its frames: a callback that fails
+ * keeps the error and ends the input.
+ */
+#include "postgres.h"
+
+#include "document/scalar.h"
+
+#ifdef USE_LIBXML
+
+#include <libxml/entities.h>
+#include <libxml/parser.h>
+
+#include "miscadmin.h"
+#include "utils/xml.h"
+
+#include "document/xml_screen.h"
+
+#define SCHEMA_INSTANCE "http://www.w3.org/2001/XMLSchema-instance"
+#define MAX_HELD_BACK 64
+
+/* Longer text is a string without being looked at. */
+#define MAX_SCALAR_LENGTH 4096
+
+/* Room for the names that are not paths: prefixes, namespaces, entities and instructions. */
+#define MAX_OTHER_NAMES 100000
+
+typedef struct Element
+{
+	DgPathNode *node;
+	bool is_open; /* it has content: an empty element says nothing about its children */
+	bool has_elements;
+} Element;
+
+/* libxml2 hands over attributes as a flat array, with this many pointers for each. */
+enum
+{
+	ATTRIBUTE_NAME,
+	ATTRIBUTE_PREFIX,
+	ATTRIBUTE_NAMESPACE,
+	ATTRIBUTE_VALUE,
+	ATTRIBUTE_VALUE_END,
+	ATTRIBUTE_POINTERS
+};
+
+typedef struct XmlReader
+{
+	DgOutline *outline;
+	MemoryContext context;
+	xmlParserCtxtPtr parser;
+	DgSpan unread;
+	DgSpan withheld; /* the DOCTYPE's declarations */
+	bool has_doctype;
+
+	Element *elements; /* from the top level down to the current one */
+	int depth;
+
+	/* The start tag that is being read. */
+	const xmlChar *name;
+	const xmlChar **attributes;
+	int attribute_count;
+
+	/* The current element's text, which comes in pieces. */
+	char text[MAX_SCALAR_LENGTH];
+	size_t text_length;
+	bool text_is_string;
+
+	ErrorData *own_error;
+	bool lacks_memory;
+	int syntax_error_line;
+	const char *syntax_error;
+} XmlReader;
+
+/* These tell a validator what to do, and are no more structure than a namespace's prefix is. */
+static const char *const validator_hints[] = {"nil", "schemaLocation", "noNamespaceSchemaLocation"};
+
+/* libxml2's own messages quote the document, and after a stray "<" or "&" that is a value. */
+static const char *const reasons[] = {
+	[XML_ERR_DOCUMENT_EMPTY] = "expected an element",
+	[XML_ERR_DOCUMENT_END] = "there is more after the top element",
+	[XML_ERR_INVALID_CHAR] = "a character is not allowed in XML",
+	[XML_ERR_ENTITYREF_SEMICOL_MISSING] = "an \"&\" is not written as &amp;",
+	[XML_ERR_UNDECLARED_ENTITY] = "an entity is not declared",
+	[XML_ERR_LT_IN_ATTRIBUTE] = "an attribute has a \"<\", or no closing quote",
+	[XML_ERR_ATTRIBUTE_NOT_STARTED] = "an attribute's value is not in quotes",
+	[XML_ERR_ATTRIBUTE_NOT_FINISHED] = "an attribute has no closing quote",
+	[XML_ERR_ATTRIBUTE_WITHOUT_VALUE] = "an attribute has no value",
+	[XML_ERR_ATTRIBUTE_REDEFINED] = "an attribute is repeated",
+	[XML_ERR_COMMENT_NOT_FINISHED] = "a comment is never closed",
+	[XML_ERR_XMLDECL_NOT_FINISHED] = "the XML declaration is not valid",
+	[XML_ERR_DOCTYPE_NOT_FINISHED] = "the DOCTYPE is never closed",
+	[XML_ERR_MISPLACED_CDATA_END] = "\"]]>\" is outside a CDATA section",
+	[XML_ERR_CDATA_NOT_FINISHED] = "a CDATA section is never closed",
+	[XML_ERR_RESERVED_XML_NAME] = "an XML declaration is not at the start",
+	[XML_ERR_SPACE_REQUIRED] = "expected a space or the end of the tag",
+	[XML_ERR_NAME_REQUIRED] = "expected a name; in text, \"<\" is written &lt; and \"&\" &amp;",
+	[XML_ERR_GT_REQUIRED] = "a tag does not end with \">\"",
+	[XML_ERR_TAG_NAME_MISMATCH] = "an end tag does not match the open element",
+	[XML_ERR_TAG_NOT_FINISHED] = "the document ends inside an element",
+	[XML_ERR_HYPHEN_IN_COMMENT] = "a comment has \"--\" in it",
+	[XML_ERR_NAME_TOO_LONG] = "a name is too long",
+};
+
+static bool
+has_failed(const XmlReader *reader)
+{
+	return reader->own_error != NULL || reader->lacks_memory || reader->syntax_error != NULL;
+}
+
+static void
+run_guarded(XmlReader *reader, void (*work)(XmlReader *))
+{
+	if (has_failed(reader))
+		return;
+	PG_TRY();
+	{
+		work(reader);
+	}
+	PG_CATCH();
+	{
+		MemoryContextSwitchTo(reader->context);
+		reader->own_error = CopyErrorData();
+		FlushErrorState();
+	}
+	PG_END_TRY();
+}
+
+/* Before 2.12, libxml2's table of names stops growing, and look-ups in it become slow. */
+static void
+check_progress(XmlReader *reader)
+{
+	int max_names = reader->outline->limits.max_paths + MAX_OTHER_NAMES;
+
+	CHECK_FOR_INTERRUPTS();
+	if (reader->parser != NULL && xmlDictSize(reader->parser->dict) > max_names)
+		dg_fail(DG_PAST_LIMIT,
+				"document has more distinct names than driftguard.max_paths allows (%d)",
+				max_names);
+}
+
+/* libxml2 counts only LFs as lines. */
+static void
+replace_lone_returns(char *buffer, size_t length, bool precedes_newline)
+{
+	const char *end = buffer + length;
+
+	for (char *at = buffer; (at = memchr(at, '\r', (size_t) (end - at))) != NULL; at++)
+		if (at + 1 < end ? at[1] != '\n' : !precedes_newline)
+			*at = '\n';
+}
+
+/*
+ * libxml2 2.9 can run out of input in a long name that is mostly not ASCII, and then loses its
+ * place. It does read on to complete a character, so a read ends inside one if any is near.
+ */
+static size_t
+read_length(const char *bytes, int room)
+{
+	for (int length = room; length > Max(room - MAX_HELD_BACK, 0); length--)
+		if ((bytes[length] & 0xC0) == 0x80)
+			return (size_t) length;
+	return (size_t) room;
+}
+
+static int
+supply_bytes(void *state, char *buffer, int room)
+{
+	XmlReader *reader = state;
+	DgSpan next = reader->unread;
+	size_t length;
+
+	run_guarded(reader, check_progress);
+	if (has_failed(reader))
+		return 0;
+	if (next.start == reader->withheld.start)
+		next.start = reader->withheld.end;
+	else if (next.start < reader->withheld.start)
+		next.end = reader->withheld.start;
+	length = dg_span_length(next) <= (size_t) room ? dg_span_length(next)
+												   : read_length(next.start, room);
+	memcpy(buffer, next.start, length);
+	reader->unread.start = next.start + length;
+	replace_lone_returns(buffer, length, dg_span_starts_with(reader->unread, "\n"));
+	return (int) length;
+}
+
+static void
+keep_syntax_error(void *state, const xmlError *error)
+{
+	XmlReader *reader = state;
+	const char *reason = error->code < DG_LENGTH(reasons) ? reasons[error->code] : NULL;
+
+	reader->lacks_memory |= error->code == XML_ERR_NO_MEMORY;
+	if (error->level != XML_ERR_FATAL || has_failed(reader))
+		return;
+	reader->syntax_error_line = error->line;
+	reader->syntax_error = reason ? reason : "invalid syntax";
+}
+
+/* Where a DOCTYPE could have declared it, an entity stands for some text. */
+static xmlEntityPtr
+find_entity(void *state, const xmlChar *name pg_attribute_unused())
+{
+	const XmlReader *reader = state;
+
+	return reader->has_doctype ? xmlGetPredefinedEntity((const xmlChar *) "apos") : NULL;
+}
+
+static void
+open_element(Element *element)
+{
+	if (!element->is_open)
+		dg_path_node_open(element->node);
+	element->is_open = true;
+}
+
+static DgPathNode *
+child_of(const XmlReader *reader, Element *parent, DgStep step, const xmlChar *local_name)
+{
+	/* A prefix that is not well formed stays in the local name. */
+	const char *colon = strrchr((const char *) local_name, ':');
+	const char *name = colon ? colon + 1 : (const char *) local_name;
+
+	open_element(parent);
+	return dg_outline_child(reader->outline, parent->node, step, name, strlen(name));
+}
+
+static bool
+is_validator_hint(const xmlChar **attribute)
+{
+	if (!dg_same((const char *) attribute[ATTRIBUTE_NAMESPACE], SCHEMA_INSTANCE))
+		return false;
+	for (int i = 0; i < DG_LENGTH(validator_hints); i++)
+		if (dg_same((const char *) attribute[ATTRIBUTE_NAME], validator_hints[i]))
+			return true;
+	return false;
+}
+
+static void
+read_start_tag(XmlReader *reader)
+{
+	Element *parent = &reader->elements[reader->depth];
+	Element *element = parent + 1;
+	const xmlChar **attribute = reader->attributes;
+
+	dg_outline_check_depth(reader->outline, ++reader->depth);
+	parent->has_elements = true;
+	*element = (Element){.node = child_of(reader, parent, DG_STEP_KEY, reader->name)};
+	reader->text_length = 0;
+	reader->text_is_string = false;
+
+	for (int i = 0; i < reader->attribute_count; i++, attribute += ATTRIBUTE_POINTERS)
+		if (!is_validator_hint(attribute))
+			dg_outline_note_text(
+				reader->outline,
+				child_of(reader, element, DG_STEP_ATTRIBUTE, attribute[ATTRIBUTE_NAME]),
+				(DgSpan){(const char *) attribute[ATTRIBUTE_VALUE],
+						 (const char *) attribute[ATTRIBUTE_VALUE_END]},
+				DG_SPELLING_PLAIN);
+}
+
+static void
+start_element(void *state, const xmlChar *local_name, const xmlChar *prefix pg_attribute_unused(),
+			  const xmlChar *uri pg_attribute_unused(), int namespace_count pg_attribute_unused(),
+			  const xmlChar **namespaces pg_attribute_unused(), int attribute_count,
+			  int defaulted_count pg_attribute_unused(), const xmlChar **attributes)
+{
+	XmlReader *reader = state;
+
+	reader->name = local_name;
+	reader->attributes = attributes;
+	reader->attribute_count = attribute_count;
+	run_guarded(reader, read_start_tag);
+}
+
+static void
+add_text(void *state, const xmlChar *characters, int count)
+{
+	XmlReader *reader = state;
+	DgSpan text = {(const char *) characters, (const char *) characters + count};
+	const Element *element;
+
+	if (has_failed(reader))
+		return;
+	element = &reader->elements[reader->depth];
+	if (element->has_elements || reader->text_is_string)
+		return;
+	if (reader->text_length == 0)
+		text.start = dg_skip_space(text.start, text.end);
+
+	if (element->node->type == DG_INFERRED_STRING ||
+		reader->text_length + dg_span_length(text) > MAX_SCALAR_LENGTH)
+		reader->text_is_string = dg_skip_space(text.start, text.end) < text.end;
+	else
+	{
+		memcpy(reader->text + reader->text_length, text.start, dg_span_length(text));
+		reader->text_length += dg_span_length(text);
+	}
+}
+
+static void
+end_element(void *state, const xmlChar *local_name pg_attribute_unused(),
+			const xmlChar *prefix pg_attribute_unused(), const xmlChar *uri pg_attribute_unused())
+{
+	XmlReader *reader = state;
+	Element *element;
+	DgInferred type;
+
+	if (has_failed(reader))
+		return;
+	element = &reader->elements[reader->depth--];
+	if (element->has_elements)
+		type = DG_INFERRED_OBJECT;
+	else if (reader->text_is_string)
+		type = DG_INFERRED_STRING;
+	else
+		type = dg_infer_scalar((DgSpan){reader->text, reader->text + reader->text_length},
+							   DG_SPELLING_PLAIN);
+	if (type != DG_INFERRED_NULL)
+		open_element(element);
+	else if (element->is_open)
+		element->node->empty_instances++;
+	dg_outline_note_type(reader->outline, element->node, type);
+}
+
+/* False if the parser failed, or never started. */
+static bool
+parse(XmlReader *reader)
+{
+	xmlSAXHandler events = {
+		.initialized = XML_SAX2_MAGIC,
+		.startElementNs = start_element,
+		.endElementNs = end_element,
+		.characters = add_text,
+		.ignorableWhitespace = add_text,
+		.cdataBlock = add_text,
+		.getEntity = find_entity,
+		/* The error is const only from libxml2 2.12 on. */
+		.serror = (xmlStructuredErrorFunc) keep_syntax_error,
+	};
+	PgXmlErrorContext *errors = pg_xml_init(PG_XML_STRICTNESS_WELLFORMED);
+	xmlParserCtxtPtr parser =
+		xmlCreateIOParserCtxt(&events, reader, supply_bytes, NULL, reader, XML_CHAR_ENCODING_NONE);
+	bool succeeded = false;
+
+	reader->lacks_memory |= parser == NULL;
+	if (parser != NULL)
+	{
+		reader->parser = parser;
+
+		/* The bytes are UTF-8 by now, and our own limits stand in for libxml2's. */
+		xmlCtxtUseOptions(parser, XML_PARSE_NONET | XML_PARSE_IGNORE_ENC | XML_PARSE_HUGE);
+		succeeded = xmlParseDocument(parser) == 0;
+		xmlFreeParserCtxt(parser);
+	}
+	pg_xml_done(errors, true);
+	return succeeded;
+}
+
+/* The parser counts only the lines that it was given. */
+static size_t
+line_of_error(const XmlReader *reader, const DgDocument *document)
+{
+	const char *start = dg_skip_space(document->start, document->end);
+	size_t line = dg_line_number(document->start, start) - 1 + reader->syntax_error_line;
+
+	if (line >= dg_line_number(document->start, reader->withheld.start))
+		line += dg_line_number(reader->withheld.start, reader->withheld.end) - 1;
+	return line;
+}
+
+void
+dg_read_xml(const DgDocument *document, DgOutline *outline)
+{
+	XmlReader *reader = palloc0(sizeof(XmlReader));
+	bool succeeded;
+
+	dg_xml_check_attributes(document);
+	reader->has_doctype = dg_xml_find_doctype(document, &reader->withheld);
+	reader->outline = outline;
+	reader->context = CurrentMemoryContext;
+	reader->elements = palloc((outline->limits.max_depth + 1) * sizeof(Element));
+	reader->elements[0] = (Element){.node = &outline->root};
+
+	/* XML allows nothing before its declaration, but templates often leave a blank line there. */
+	reader->unread = (DgSpan){dg_skip_space(document->start, document->end), document->end};
+
+	/* libxml2 would skip a mark there, and then meet a DOCTYPE that was not screened. */
+	if (!dg_span_starts_with(reader->unread, "<"))
+		dg_malformed(document, reader->unread.start, "expected an element");
+
+	succeeded = parse(reader);
+	if (reader->own_error != NULL)
+		ReThrowError(reader->own_error);
+	if (reader->lacks_memory)
+		dg_fail(DG_OUT_OF_MEMORY, "out of memory while reading XML");
+	if (reader->syntax_error != NULL)
+		dg_fail(DG_MALFORMED, "malformed %s at line %zu: %s", document->label,
+				line_of_error(reader, document), reader->syntax_error);
+
+	/* Some versions of libxml2 report nothing after 100 errors, even of those that we pass over. */
+	if (!succeeded)
+		dg_fail(DG_MALFORMED, "malformed %s, after many errors in its namespaces", document->label);
+}
+
+#else
+
+void
+dg_read_xml(const DgDocument *document pg_attribute_unused(),
+			DgOutline *outline pg_attribute_unused())
+{
+	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("cannot read XML, because the server was built without libxml"));
+}
+
+#endif

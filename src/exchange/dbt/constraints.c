@@ -1,0 +1,196 @@
+/* Reads a dbt model's constraints, and finds what its foreign keys refer to. */
+#include "postgres.h"
+
+#include "utils/varlena.h"
+
+#include "exchange/dbt/dbt.h"
+#include "exchange/draft.h"
+
+#define SPACE " \t\r\n"
+#define MAX_ARGUMENTS 2
+
+/* A call of ref() or source(). */
+typedef struct Call
+{
+	const char *function;
+	const char *arguments[MAX_ARGUMENTS];
+	int count;
+	const char *version;
+} Call;
+
+/* Reads "ref('package', 'model', v=2)" and the like, with or without "{{ }}" around it. */
+static bool
+parse_call(const char *text, Call *call)
+{
+	const char *next = strchr(text, '(');
+
+	if (next == NULL)
+		return false;
+	*call = (Call){.function = dg_trimmed(text, next - text, "{" SPACE)};
+	while (*next == '(' || *next == ',')
+	{
+		const char *start = next + 1;
+		const char *equals;
+
+		next = start + strcspn(start, ",)");
+		equals = memchr(start, '=', next - start);
+		if (equals != NULL)
+			call->version = dg_trimmed(equals + 1, next - equals - 1, "'\"" SPACE);
+		else if (call->count == MAX_ARGUMENTS)
+			return false;
+		else
+			call->arguments[call->count++] = dg_trimmed(start, next - start, "'\"" SPACE);
+	}
+	return *next == ')' && call->count > 0 && call->arguments[call->count - 1][0] != '\0' &&
+		   (strcmp(call->function, "ref") == 0 ||
+			(strcmp(call->function, "source") == 0 && call->count == 2));
+}
+
+/* What another file declares is taken to have no alias, and to be where dbt would look first. */
+static DgRelationName
+relation_called(const Call *call, const char *schema, const DgDbtTargets *targets)
+{
+	bool is_source = strcmp(call->function, "source") == 0;
+	const char *name = call->arguments[call->count - 1];
+	const DgDraft *target =
+		dg_map_get(targets, is_source ? dg_dbt_target_key("source", call->arguments[0], name)
+									  : dg_dbt_target_key("ref", name, call->version));
+
+	if (target != NULL)
+		return target->relation;
+	if (is_source)
+		return dg_draft_relation(call->arguments[0], name);
+	return dg_draft_relation(schema, call->version ? dg_versioned_name(name, call->version) : name);
+}
+
+/* A call, "{{ target.schema }}.name" or a name as SQL spells it. NULL for anything else. */
+static const char *
+referenced_relation(const char *text, const char *schema, const DgDbtTargets *targets)
+{
+	const char *after_template = strstr(text, "}}.");
+	DgRelationName relation;
+	Call call;
+
+	if (parse_call(text, &call))
+		return dg_relation_text(relation_called(&call, schema, targets));
+	if (after_template != NULL)
+		text = after_template + strlen("}}.");
+	if (dg_dbt_is_template(text) || !dg_relation_name_parse(dg_dbt_unescape(text), &relation))
+		return NULL;
+	return dg_relation_text(
+		dg_draft_relation(relation.schema ? relation.schema : schema, relation.name));
+}
+
+/* dbt pastes these lists into SQL, so they are read by SQL's rules. */
+static DgStrings
+identifiers_in(const char *list)
+{
+	DgStrings names = {0};
+	List *parts;
+	ListCell *cell;
+
+	if (!SplitIdentifierString(pstrdup(dg_dbt_unescape(list)), ',', &parts))
+		DG_APPEND(names, list);
+	else
+		foreach(cell, parts)
+			DG_APPEND(names, lfirst(cell));
+	return names;
+}
+
+static DgStrings
+identifiers_under(const DgYaml *node, const char *key)
+{
+	return identifiers_in(dg_strings_join(dg_yaml_texts(node, key), ", "));
+}
+
+/* The target is in "to" and "to_columns" or, before dbt 1.9, in "expression": "name (columns)". */
+static void
+read_references(DgConstraint *key, const DgYaml *node, const char *schema,
+				const DgDbtTargets *targets)
+{
+	const char *relation = dg_yaml_text(node, "to");
+
+	key->referenced_columns = identifiers_under(node, "to_columns");
+	if (relation == NULL && (relation = dg_yaml_text(node, "expression")) != NULL)
+	{
+		const char *open = strrchr(relation, '(');
+
+		if (open != NULL && strstr(open, "}}") == NULL)
+		{
+			key->referenced_columns = identifiers_in(pnstrdup(open + 1, strcspn(open + 1, ")")));
+			relation = pnstrdup(relation, open - relation);
+		}
+	}
+	if (relation != NULL)
+		key->referenced = referenced_relation(relation, schema, targets);
+}
+
+static void
+require_values(const DgDraft *draft, DgStrings names)
+{
+	if (names.count == 0)
+		dg_draft_skip_constraint(draft, "not_null", "it has no columns");
+	for (int i = 0; i < names.count; i++)
+	{
+		DgColumn *column = dg_draft_column(draft, names.items[i]);
+
+		if (column != NULL)
+			column->not_null = DG_YES;
+		else
+			dg_draft_skip_constraint(draft, "not_null",
+									 psprintf("column \"%s\" is not declared", names.items[i]));
+	}
+}
+
+static void
+read_constraint(DgDraft *draft, const DgYaml *node, DgStrings columns, const DgDbtTargets *targets)
+{
+	const char *type = dg_yaml_required_text(node, "type", "a constraint");
+	const char *expression = dg_yaml_text(node, "expression");
+	DgConstraint constraint = {.columns = columns};
+
+	/* dbt's names for these kinds are ours too. */
+	while (constraint.kind <= DG_CHECK &&
+		   strcmp(type, dg_constraint_kind_names[constraint.kind]) != 0)
+		constraint.kind++;
+
+	if (strcmp(type, "not_null") == 0)
+		require_values(draft, columns);
+	else if (constraint.kind > DG_CHECK)
+		dg_draft_skip_constraint(draft, type, "a contract cannot state this kind");
+	else if (constraint.kind != DG_CHECK)
+	{
+		if (constraint.kind == DG_FOREIGN_KEY)
+			read_references(&constraint, node, draft->relation.schema, targets);
+		dg_draft_add_constraint(draft, constraint);
+	}
+	else if (expression != NULL && dg_dbt_is_template(expression))
+		dg_draft_skip_constraint(draft, type, "its expression is a template");
+	else
+		dg_draft_add_constraint(
+			draft, (DgConstraint){.kind = DG_CHECK, .expression = dg_dbt_unescape(expression)});
+}
+
+void
+dg_dbt_read_constraints(const DgDbtModel *model, const DgDbtTargets *targets)
+{
+	List *of_model = dg_yaml_mappings(model->version, "constraints");
+	ListCell *column;
+	ListCell *cell;
+
+	foreach(column, model->columns)
+	{
+		DgStrings name = {0};
+
+		DG_APPEND(name, model->draft->shape->columns.items[foreach_current_index(column)].name);
+		foreach(cell, dg_yaml_mappings(lfirst(column), "constraints"))
+			read_constraint(model->draft, lfirst(cell), name, targets);
+	}
+
+	/* A version's own list replaces its model's. */
+	if (of_model == NIL)
+		of_model = dg_yaml_mappings(model->node, "constraints");
+	foreach(cell, of_model)
+		read_constraint(model->draft, lfirst(cell), identifiers_under(lfirst(cell), "columns"),
+						targets);
+}

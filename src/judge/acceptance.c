@@ -1,0 +1,72 @@
+/* Takes changes over into a contract. The contract's row must be locked. */
+#include "postgres.h"
+
+#include "core/compare/apply.h"
+#include "core/compare/verdict.h"
+#include "core/shape/constraint.h"
+#include "judge/acceptance.h"
+#include "store/reviews.h"
+
+DgAcceptance
+dg_acceptance(const DgShape *contract, const DgShape *observed, DgChanges changes)
+{
+	DgAcceptance next = {.observed = observed, .changes = changes, .differs = changes.count > 0};
+
+	next.shape = dg_apply(contract, observed, changes);
+	if (contract->origin == DG_RELATION && observed->origin == DG_RELATION)
+		next.shape->source = observed->source;
+	return next;
+}
+
+/* An old check that can no longer be printed would pass for the one that replaces it. */
+static const DgShape *
+without_dropped_constraints(const DgShape *earlier, DgChanges changes)
+{
+	DgShape *rest = palloc0(sizeof(DgShape));
+
+	for (int i = 0; i < earlier->constraints.count; i++)
+	{
+		DgConstraints one = {.items = &earlier->constraints.items[i], .count = 1};
+		bool is_dropped = false;
+
+		for (int c = 0; c < changes.count && !is_dropped; c++)
+			is_dropped = changes.items[c].constraint != NULL &&
+						 dg_constraint_find(one, changes.items[c].constraint) != NULL;
+		if (!is_dropped)
+			DG_APPEND(rest->constraints, *one.items);
+	}
+	return rest;
+}
+
+void
+dg_acceptance_adopt_constraints(DgAcceptance *next, const DgShape *earlier)
+{
+	if (earlier != NULL)
+		earlier = without_dropped_constraints(earlier, next->changes);
+	next->constraints = dg_adopt_constraints(next->shape, next->observed, earlier);
+	next->differs |= next->constraints.count > 0;
+}
+
+void
+dg_contract_accept(DgContract *contract, const DgAcceptance *next, DgRevision revision)
+{
+	DgStrings parts = {0};
+
+	if (next->changes.count > 0)
+		DG_APPEND(parts, dg_summary(next->changes));
+	for (int i = 0; i < next->constraints.count; i++)
+		DG_APPEND(parts, psprintf("constraint added: %s", next->constraints.items[i]));
+	revision.summary = dg_strings_join(parts, "; ");
+	dg_contract_add_version(contract, next->shape, revision);
+	if (next->changes.count > 0)
+		dg_events_settle(contract, next->changes);
+}
+
+void
+dg_contract_retire(DgContract *contract, DgMode mode)
+{
+	contract->mode = mode;
+	contract->retired = true;
+	dg_contract_save_binding(contract);
+	dg_events_settle(contract, dg_diff_missing(dg_relation_text(contract->relation)));
+}

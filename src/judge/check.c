@@ -1,0 +1,165 @@
+/* Compares contracts with their live relations. */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/memutils.h"
+
+#include "core/compare/diff.h"
+#include "judge/check.h"
+
+/* malloc maps large blocks at first and pools them later. Small ones keep a backend's size level.
+ */
+#define SURVEY_SIZES 0, ALLOCSET_DEFAULT_INITSIZE, (Size) 256 * 1024
+
+/* The first block survives a reset, and this one holds an ordinary table without calling malloc. */
+#define FINDING_SIZES 0, (Size) 64 * 1024, ALLOCSET_DEFAULT_MAXSIZE
+
+void
+dg_require_relation(const DgContract *contract)
+{
+	if (contract->relation.name == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("contract \"%s\" has no relation", contract->name),
+				errhint("Compare it with an incoming shape, or bind it with drift_alter()."));
+}
+
+static DgFinding
+observe(DgCatalog *catalog, DgContract *contract)
+{
+	DgRelation *relation = dg_catalog_find(catalog, contract->relation);
+
+	return (DgFinding){.contract = contract,
+					   .observed = relation ? dg_catalog_shape(catalog, relation) : NULL};
+}
+
+static void
+find_changes(DgFinding *finding)
+{
+	if (finding->observed == NULL)
+		finding->changes = dg_diff_missing(dg_relation_text(finding->contract->relation));
+	else
+		finding->changes = dg_diff(dg_contract_shape(finding->contract), finding->observed, NULL);
+}
+
+DgFinding
+dg_examine(DgCatalog *catalog, DgContract *contract)
+{
+	DgFinding finding;
+
+	dg_require_relation(contract);
+	finding = observe(catalog, contract);
+	find_changes(&finding);
+	return finding;
+}
+
+static bool
+rests_on_expressions(DgChanges changes)
+{
+	for (int i = 0; i < changes.count; i++)
+		if (changes.items[i].code == DG_DEFAULT_CHANGED ||
+			(changes.items[i].constraint != NULL && changes.items[i].constraint->kind == DG_CHECK))
+			return true;
+	return false;
+}
+
+/* The contract and its relation at one new moment. False if the contract is gone or unbound. */
+static bool
+examine_afresh(int64 id, DgFinding *finding)
+{
+	DgCatalog *catalog = dg_catalog_open();
+	DgContract *contract = dg_contract_as_of(catalog->snapshot, id);
+	bool is_bound = contract != NULL && contract->relation.name != NULL;
+
+	if (is_bound)
+		*finding = dg_examine(catalog, contract);
+	dg_catalog_close(catalog);
+	return is_bound;
+}
+
+/*
+ * Expressions print with the present names of functions and sequences, whatever the snapshot. So a
+ * rename or drop that commits during a check looks like drift, which a second look clears.
+ */
+static void
+confirm(DgFinding *finding)
+{
+	if (rests_on_expressions(finding->changes))
+		(void) examine_afresh(finding->contract->id, finding);
+}
+
+void
+dg_survey(List *contracts, DgFindingReceiver receive, void *argument)
+{
+	ListCell *cell;
+
+	foreach(cell, contracts)
+	{
+		const DgContract *contract = lfirst(cell);
+		DgFinding finding;
+
+		dg_require_relation(contract);
+		if (!examine_afresh(contract->id, &finding))
+			ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+					errmsg("contract \"%s\" was dropped or unbound meanwhile", contract->name));
+		confirm(&finding);
+		receive(&finding, argument);
+	}
+}
+
+/* The contracts are read at the catalog's moment, so a migration and its accept are seen as one. */
+static List *
+contracts_with_relations(DgCatalog *catalog, const char *org)
+{
+	List *all = dg_contracts_without_shapes(catalog->snapshot, org);
+	DgRelationName *names = palloc(list_length(all) * sizeof(DgRelationName));
+	List *bound = NIL;
+	ListCell *cell;
+
+	foreach(cell, all)
+	{
+		DgContract *contract = lfirst(cell);
+
+		if (contract->relation.name == NULL)
+			continue;
+		names[list_length(bound)] = contract->relation;
+		bound = lappend(bound, contract);
+	}
+	dg_catalog_read_ahead(catalog, names, list_length(bound));
+	return bound;
+}
+
+int
+dg_survey_all(const char *org, DgFindingReceiver receive, void *argument)
+{
+	MemoryContext whole =
+		AllocSetContextCreate(CurrentMemoryContext, "driftguard survey", SURVEY_SIZES);
+	MemoryContext each = AllocSetContextCreate(whole, "driftguard finding", FINDING_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(whole);
+	DgCatalog *catalog = dg_catalog_open();
+	List *contracts = contracts_with_relations(catalog, org);
+	int count = 0;
+	ListCell *cell;
+
+	MemoryContextSwitchTo(each);
+	foreach(cell, contracts)
+	{
+		DgFinding finding = observe(catalog, lfirst(cell));
+
+		CHECK_FOR_INTERRUPTS();
+		if (finding.observed == NULL && finding.contract->retired)
+			continue;
+		if (finding.observed == NULL || !dg_contract_mirrors(finding.contract, finding.observed))
+		{
+			finding.contract = dg_contract_as_of(catalog->snapshot, finding.contract->id);
+			find_changes(&finding);
+			confirm(&finding);
+		}
+		receive(&finding, argument);
+		count++;
+		MemoryContextReset(each);
+	}
+	dg_catalog_close(catalog);
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(whole);
+	return count;
+}

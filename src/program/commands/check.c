@@ -1,0 +1,225 @@
+/* driftguard check: live relations, documents or a migration against their contracts. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "program/commands/commands.h"
+#include "program/commands/document.h"
+#include "program/commands/findings.h"
+#include "program/commands/migration.h"
+#include "program/support/assets.h"
+#include "program/support/terminal.h"
+
+/* These run on the user's search_path. %s is a list of arguments. */
+#define VERDICTS_SQL                                                                               \
+	"SELECT pg_catalog.row_to_json(verdict)"                                                       \
+	" FROM (SELECT contract AS name, version, result, score, severity, violated, event_id"         \
+	" FROM @extschema@.drift_check(%s)) AS verdict"
+#define CHANGES_SQL                                                                                \
+	"SELECT pg_catalog.row_to_json(change) FROM @extschema@.drift_diff(%s) AS change"
+#define TRY_SQL                                                                                    \
+	"SELECT pg_catalog.json_agg(tried)"                                                            \
+	" FROM @extschema@.drift_try_report($1::text, $2::boolean, $3::text) AS tried"
+
+static DgArguments files;
+static DgArguments migrations;
+static DgDocumentOptions document_options;
+static DgFindingOptions finding_options;
+static bool allows_rewrite;
+static bool records_nothing;
+static const char *lock_timeout;
+
+static const DgOption options[] = {
+	{"file", 'f', "FILE", "check a document; may be repeated", .values = &files},
+	{"migration", 'm', "FILE", "try a migration and roll it back; may be repeated",
+	 .values = &migrations},
+	{"fail-on", 0, "WHEN", DG_FAIL_ON_HELP, .value = &finding_options.fail_on},
+	{"format", 0, "FORMAT", DG_FORMAT_HELP, .value = &finding_options.format},
+	{"no-record", 0, NULL, "put no event in the inbox", .flag = &records_nothing},
+	{"file-format", 0, "FORMAT", DG_FILE_FORMAT_HELP, .value = &document_options.format},
+	{"encoding", 0, "NAME", DG_ENCODING_HELP, .value = &document_options.encoding},
+	{"allow-rewrite", 0, NULL, "let the migration rewrite a large table", .flag = &allows_rewrite},
+	{"lock-timeout", 0, "TIME", "how long the migration waits for a lock (2s)",
+	 .value = &lock_timeout},
+	{0},
+};
+
+/* Calls the form of drift_check() or drift_diff() that takes what is not NULL. */
+static json_object *
+query_rows(DgDatabase *database, bool wants_changes, const char *contract, const char *shape)
+{
+	static const char *const argument_lists[] = {"", "$1::text", "$1::text, $2::jsonb"};
+	DgParameters parameters = DG_PARAMETERS(DG_TEXT(contract), DG_TEXT(shape));
+	json_object *rows;
+	char *sql;
+
+	parameters.count = (contract != NULL) + (shape != NULL);
+	sql = dg_sprintf(wants_changes ? CHANGES_SQL : VERDICTS_SQL, argument_lists[parameters.count]);
+	rows = dg_json_rows(dg_query(database, sql, parameters));
+	free(sql);
+	return rows;
+}
+
+/* Gives each finding in by_name the changes that name it. */
+static void
+hand_out_changes(json_object *changes, json_object *by_name)
+{
+	for (size_t i = 0; i < json_object_array_length(changes); i++)
+	{
+		json_object *change = json_object_array_get_idx(changes, i);
+		json_object *finding = json_object_object_get(by_name, dg_json_text(change, "contract"));
+
+		json_object_object_del(change, "contract");
+		if (finding != NULL)
+			json_object_array_add(json_object_object_get(finding, "changes"),
+								  json_object_get(change));
+	}
+	json_object_put(changes);
+}
+
+/* Adds findings to by_name, for a contract or relation, or for NULL all contracts. */
+static void
+check_one(DgDatabase *database, const char *contract, const char *shape, json_object *by_name)
+{
+	json_object *verdicts = query_rows(database, false, contract, shape);
+	bool has_drift = false;
+
+	for (size_t i = 0; i < json_object_array_length(verdicts); i++)
+	{
+		json_object *finding = json_object_array_get_idx(verdicts, i);
+
+		has_drift |= strcmp(dg_json_text(finding, "severity"), "none") != 0;
+		json_object_object_add(finding, "changes", dg_allocated(json_object_new_array()));
+		json_object_object_add(by_name, dg_json_text(finding, "name"), json_object_get(finding));
+	}
+	if (has_drift)
+		hand_out_changes(query_rows(database, true, contract, shape), by_name);
+	json_object_put(verdicts);
+}
+
+/* Appends a finding for each contract that is meant, once. With no file, relations are checked. */
+static void
+check_contracts(DgDatabase *database, DgArguments contracts, const char *file,
+				json_object *findings)
+{
+	json_object *by_name = dg_allocated(json_object_new_object());
+	char *shape = file != NULL ? dg_file_shape(database, file, document_options) : NULL;
+	char *file_name = file != NULL ? dg_escaped(file) : NULL;
+	json_object_iter entry;
+
+	dg_progress("Checking %s", file != NULL ? file : "contracts");
+	if (contracts.count == 0)
+		check_one(database, NULL, NULL, by_name);
+	for (int i = 0; i < contracts.count; i++)
+		check_one(database, contracts.items[i], shape, by_name);
+	if (json_object_object_length(by_name) == 0)
+		dg_fatal("nothing to check: database \"%s\" has no contract on a relation%s%s",
+				 PQdb(database->connection), dg_login.org != NULL ? " in organisation " : "",
+				 dg_login.org != NULL ? dg_login.org : "");
+
+	json_object_object_foreachC(by_name, entry)
+	{
+		if (file_name != NULL)
+			json_object_object_add(entry.val, "file", json_object_new_string(file_name));
+		json_object_array_add(findings, json_object_get(entry.val));
+	}
+	json_object_put(by_name);
+	free(file_name);
+	free(shape);
+}
+
+/* One transaction, so that a command that ends in an error records nothing. */
+static json_object *
+check_relations_or_files(DgDatabase *database, DgArguments contracts, bool records)
+{
+	json_object *findings = dg_allocated(json_object_new_array());
+
+	dg_execute(database, records ? "BEGIN" : "BEGIN READ ONLY", DG_NO_PARAMETERS);
+	if (files.count == 0)
+		check_contracts(database, contracts, NULL, findings);
+	for (int i = 0; i < files.count; i++)
+		check_contracts(database, contracts, files.items[i], findings);
+	dg_execute(database, "COMMIT", DG_NO_PARAMETERS);
+	return findings;
+}
+
+static json_object *
+check_migration(DgDatabase *database, DgArguments contracts)
+{
+	DgMigration migration = dg_migration_read(migrations);
+	json_object *before = check_relations_or_files(database, contracts, false);
+	json_object *findings;
+	PGresult *changes;
+
+	/* Lets the server release its locks soon if we are killed. Not every platform has it. */
+	(void) dg_try_execute(database, "SET client_connection_check_interval = '1s'",
+						  DG_NO_PARAMETERS);
+
+	dg_progress("Trying the migration");
+	changes =
+		dg_try_query(database, TRY_SQL,
+					 DG_PARAMETERS(DG_TEXT(migration.sql), DG_TEXT(allows_rewrite ? "t" : "f"),
+								   DG_TEXT(lock_timeout != NULL ? lock_timeout : "2s")));
+	if (changes == NULL)
+		dg_fatal("%s: %s", dg_migration_place(&migration, database->error_position),
+				 dg_replaced(database->error, "allow_rewrite => true", "--allow-rewrite"));
+
+	dg_pin_search_path(database);
+	findings = dg_json_rows(dg_query(database, dg_migration_sql,
+									 DG_PARAMETERS(DG_TEXT(dg_field(changes, 0, "json_agg")),
+												   DG_TEXT(json_object_to_json_string(before)),
+												   DG_TEXT(contracts.count == 0 ? "t" : "f"))));
+	PQclear(changes);
+	json_object_put(before);
+	dg_migration_free(&migration);
+	return findings;
+}
+
+static void
+check_options(DgArguments contracts)
+{
+	dg_check_finding_options(finding_options);
+	if (files.count > 0 && migrations.count > 0)
+		dg_fatal("--file and --migration cannot be used together");
+	if (files.count > 0 && contracts.count == 0)
+		dg_fatal("--file needs a contract to check against: driftguard check CONTRACT --file FILE");
+	if (files.count == 0 && (document_options.format != NULL || document_options.encoding != NULL))
+		dg_fatal("--file-format and --encoding go with --file");
+	if (migrations.count == 0 && (allows_rewrite || lock_timeout != NULL))
+		dg_fatal("--allow-rewrite and --lock-timeout go with --migration");
+}
+
+static int
+run_check(DgArguments contracts)
+{
+	DgDatabase *database;
+	json_object *findings;
+
+	check_options(contracts);
+	database = dg_connect();
+	dg_use_own_search_path(database);
+	findings = migrations.count > 0
+				   ? check_migration(database, contracts)
+				   : check_relations_or_files(database, contracts, !records_nothing);
+	dg_disconnect(database);
+	return dg_write_findings(findings, "check", finding_options);
+}
+
+const DgCommand dg_check_command = {
+	.name = "check",
+	.summary = "check relations, files or a migration against contracts",
+	.usage = "check [CONTRACT]... [OPTION]...\n"
+			 "check CONTRACT... --file FILE [OPTION]...\n"
+			 "check [CONTRACT]... --migration FILE [OPTION]...",
+	.description =
+		"A CONTRACT is a contract's name or a relation's. With none, every contract on a\n"
+		"relation is checked. The FILE \"-\" is standard input. A migration really runs,\n"
+		"and takes its locks, before it is rolled back.\n"
+		"\n"
+		"Exits with 0 if the check passes, 1 if it fails and 2 on an error.",
+	.options = options,
+	.examples = "driftguard check -d shop\n"
+				"driftguard check -d shop orders --file orders.csv\n"
+				"driftguard check -d shop --migration 0042_drop_notes.sql\n"
+				"driftguard check -d shop --fail-on any --format junit >drift.xml",
+	.run = run_check,
+};

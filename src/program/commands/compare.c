@@ -1,0 +1,187 @@
+/* driftguard compare: two files or two databases, with no contract and nothing stored. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "program/commands/commands.h"
+#include "program/commands/document.h"
+#include "program/commands/findings.h"
+#include "program/support/assets.h"
+#include "program/support/terminal.h"
+
+#define CHECK_RULES_SQL                                                                            \
+	"SELECT @extschema@.drift_compare('{\"columns\": []}', '{\"columns\": []}', $1::jsonb)"
+
+static DgArguments schemas;
+static const char *rules = "{}";
+static DgDocumentOptions document_options;
+static DgFindingOptions finding_options;
+
+static const DgOption options[] = {
+	{"fail-on", 0, "WHEN", DG_FAIL_ON_HELP, .value = &finding_options.fail_on},
+	{"format", 0, "FORMAT", DG_FORMAT_HELP, .value = &finding_options.format},
+	{"rules", 0, "JSON", "rules, such as '{\"allow_widening\": true}'", .value = &rules},
+	{"schema", 'n', "NAME", "only this schema of the databases; may be repeated",
+	 .values = &schemas},
+	{"file-format", 0, "FORMAT", DG_FILE_FORMAT_HELP, .value = &document_options.format},
+	{"encoding", 0, "NAME", DG_ENCODING_HELP, .value = &document_options.encoding},
+	{0},
+};
+
+/* By its start alone, so that a mistyped one is never repeated, password and all, as a file's. */
+static bool
+is_connection_string(const char *argument)
+{
+	char *first_setting = dg_sprintf("%.*s=", (int) strcspn(argument, "="), argument);
+	PQconninfoOption *parsed = PQconninfoParse(first_setting, NULL);
+	bool starts_with_setting = parsed != NULL && strchr(argument, '=') != NULL;
+
+	PQconninfoFree(parsed);
+	free(first_setting);
+	return strstr(argument, "://") != NULL || (starts_with_setting && access(argument, F_OK) != 0);
+}
+
+static json_object *
+compare_shapes(DgDatabase *database, const char *expected, const char *actual)
+{
+	/* Apart, so that the error names the option, and even if no two relations share a name. */
+	if (!dg_try_execute(database, CHECK_RULES_SQL, DG_PARAMETERS(DG_TEXT(rules))))
+		dg_fatal("--rules: %s", database->error);
+	dg_progress("Comparing");
+	return dg_json_rows(
+		dg_query(database, dg_compare_sql,
+				 DG_PARAMETERS(DG_TEXT(expected), DG_TEXT(actual), DG_TEXT(rules))));
+}
+
+static json_object *
+compare_files(char *const paths[2])
+{
+	char *shapes[2];
+	DgDatabase *database;
+	json_object *findings;
+	json_object *finding;
+
+	if (schemas.count > 0)
+		dg_fatal("--schema is for databases, not for files");
+	for (int i = 0; i < 2; i++)
+		if (strcmp(paths[i], "-") != 0 && access(paths[i], F_OK) != 0)
+			dg_fatal("there is no file %s; a database is written as dbname=NAME", paths[i]);
+
+	database = dg_connect();
+	for (int i = 0; i < 2; i++)
+	{
+		char *shape = dg_file_shape(database, paths[i], document_options);
+
+		shapes[i] = dg_sprintf("{\"\": %s}", shape);
+		free(shape);
+	}
+	findings = compare_shapes(database, shapes[0], shapes[1]);
+	finding = json_object_array_get_idx(findings, 0);
+	for (int i = 0; i < 2; i++)
+	{
+		char *name = dg_escaped(paths[i]);
+
+		json_object_object_add(finding, i == 0 ? "name" : "file", json_object_new_string(name));
+		free(name);
+		free(shapes[i]);
+	}
+	dg_disconnect(database);
+	return findings;
+}
+
+static PGresult *
+read_relations(DgDatabase *database)
+{
+	json_object *names = dg_allocated(json_object_new_array());
+	PGresult *result;
+
+	for (int i = 0; i < schemas.count; i++)
+		json_object_array_add(names, json_object_new_string(schemas.items[i]));
+	dg_progress("Reading the relations of %s", PQdb(database->connection));
+	result = dg_try_query(database, dg_relations_sql,
+						  DG_PARAMETERS(DG_TEXT(json_object_to_json_string(names))));
+	if (result == NULL)
+		dg_fatal("database \"%s\": %s", PQdb(database->connection), database->error);
+	json_object_put(names);
+	return result;
+}
+
+static bool
+has_schema(const PGresult *relations, const char *schema)
+{
+	json_object *names = json_tokener_parse(PQgetvalue(relations, 0, 1));
+	bool is_found = false;
+
+	for (size_t i = 0; names != NULL && i < json_object_array_length(names); i++)
+		is_found |=
+			strcmp(json_object_get_string(json_object_array_get_idx(names, i)), schema) == 0;
+	json_object_put(names);
+	return is_found;
+}
+
+/* Each database reads its own catalog, so both need the extension. Neither is written to. */
+static json_object *
+compare_databases(char *const connection_strings[2])
+{
+	DgDatabase *databases[2];
+	PGresult *relations[2];
+	json_object *findings;
+
+	if (document_options.format != NULL || document_options.encoding != NULL)
+		dg_fatal("--file-format and --encoding are for files, not for databases");
+	for (int i = 0; i < 2; i++)
+	{
+		databases[i] = dg_connect_to(connection_strings[i], false);
+		if (!dg_has_extension(databases[i]))
+			dg_fatal("the %s database, \"%s\", does not have the extension; "
+					 "run \"CREATE EXTENSION driftguard\" there",
+					 i == 0 ? "first" : "second", PQdb(databases[i]->connection));
+	}
+	for (int i = 0; i < 2; i++)
+		relations[i] = read_relations(databases[i]);
+	for (int i = 0; i < schemas.count; i++)
+		if (!has_schema(relations[0], schemas.items[i]) &&
+			!has_schema(relations[1], schemas.items[i]))
+			dg_fatal("neither database has a relation in schema \"%s\"", schemas.items[i]);
+
+	findings = compare_shapes(databases[0], dg_field(relations[0], 0, "shapes"),
+							  dg_field(relations[1], 0, "shapes"));
+	if (json_object_array_length(findings) == 0)
+		dg_fatal("nothing to compare: neither database has a relation");
+	for (int i = 0; i < 2; i++)
+	{
+		PQclear(relations[i]);
+		dg_disconnect(databases[i]);
+	}
+	return findings;
+}
+
+static int
+run_compare(DgArguments sides)
+{
+	bool are_databases = sides.count == 2 && is_connection_string(sides.items[0]);
+
+	if (sides.count != 2 || are_databases != is_connection_string(sides.items[1]))
+		dg_fatal("compare takes two files, or two connection strings such as dbname=shop");
+	dg_check_finding_options(finding_options);
+	return dg_write_findings(are_databases ? compare_databases(sides.items)
+										   : compare_files(sides.items),
+							 "compare", finding_options);
+}
+
+const DgCommand dg_compare_command = {
+	.name = "compare",
+	.summary = "compare two files or two databases",
+	.usage = "compare EXPECTED_FILE ACTUAL_FILE [OPTION]...\n"
+			 "compare EXPECTED_DATABASE ACTUAL_DATABASE [OPTION]...",
+	.description = "Lists how the second differs from the first, as if the first were a contract.\n"
+				   "A database is a connection string or URI, and each needs the extension. Files\n"
+				   "are read by the database that -d names. Nothing is stored.\n"
+				   "\n"
+				   "Exits with 0 if the comparison passes, 1 if it fails and 2 on an error.",
+	.options = options,
+	.examples = "driftguard compare -d shop march.json april.json\n"
+				"driftguard compare service=production service=staging\n"
+				"driftguard compare dbname=shop dbname=shop_test --schema sales --fail-on any",
+	.run = run_compare,
+};

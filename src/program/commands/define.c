@@ -1,0 +1,97 @@
+/* driftguard define: a contract from sample files. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "program/commands/commands.h"
+#include "program/commands/document.h"
+#include "program/support/terminal.h"
+
+#define CONTRACT_SQL                                                                               \
+	"SELECT relation, version, shape - 'source' AS shape,"                                         \
+	" jsonb_array_length(shape -> 'columns') AS columns"                                           \
+	" FROM driftguard.contracts WHERE name = $1"
+#define DEFINE_SQL "SELECT @extschema@.drift_define($1::text, $2::jsonb)"
+#define LEARN_SQL "SELECT @extschema@.drift_learn($1::text, $2::jsonb)"
+
+static bool only_learns;
+static DgDocumentOptions document_options;
+
+static const DgOption options[] = {
+	{"learn", 0, NULL, "add the samples to the contract as it is", .flag = &only_learns},
+	{"file-format", 0, "FORMAT", DG_FILE_FORMAT_HELP, .value = &document_options.format},
+	{"encoding", 0, "NAME", DG_ENCODING_HELP, .value = &document_options.encoding},
+	{0},
+};
+
+static void
+take_sample(DgDatabase *database, const char *name, const char *path, bool learns)
+{
+	char *shape = dg_file_shape(database, path, document_options);
+
+	if (!dg_try_execute(database, learns ? LEARN_SQL : DEFINE_SQL,
+						DG_PARAMETERS(DG_TEXT(name), DG_TEXT(shape))))
+		dg_fatal("%s: %s", path, database->error);
+	free(shape);
+}
+
+static int
+run_define(DgArguments arguments)
+{
+	DgDatabase *database;
+	const char *name;
+	PGresult *before;
+	PGresult *after;
+	struct stat status;
+	bool is_unchanged;
+
+	if (arguments.count < 2)
+		dg_fatal("define takes a contract's name and at least one sample file");
+	name = arguments.items[0];
+
+	/* What the shell makes of a pattern with no name before it. */
+	if (strchr(name, '.') != NULL && stat(name, &status) == 0 && S_ISREG(status.st_mode))
+		dg_fatal("%s is a file; give the contract's name first", name);
+
+	database = dg_connect();
+	dg_execute(database, "BEGIN", DG_NO_PARAMETERS);
+	before = dg_query(database, CONTRACT_SQL, DG_PARAMETERS(DG_TEXT(name)));
+	if (PQntuples(before) > 0 && dg_field(before, 0, "relation") != NULL)
+		dg_fatal(
+			"contract \"%s\" guards relation %s, so samples cannot define it; use another name",
+			name, dg_field(before, 0, "relation"));
+	if (PQntuples(before) == 0 && only_learns)
+		dg_fatal("contract \"%s\" does not exist; leave out --learn to define it", name);
+
+	for (int i = 1; i < arguments.count; i++)
+		take_sample(database, name, arguments.items[i], only_learns || i > 1);
+
+	/* Each sample may have made a version on the way to the very shape that the contract had. */
+	after = dg_query(database, CONTRACT_SQL, DG_PARAMETERS(DG_TEXT(name)));
+	is_unchanged = PQntuples(before) > 0 &&
+				   strcmp(dg_field(before, 0, "shape"), dg_field(after, 0, "shape")) == 0;
+	dg_execute(database, is_unchanged ? "ROLLBACK" : "COMMIT", DG_NO_PARAMETERS);
+
+	dg_print(DG_BOLD, "%s", name);
+	dg_print(DG_PLAIN, ": %sversion %s, %s column%s\n", is_unchanged ? "unchanged, " : "",
+			 dg_field(is_unchanged ? before : after, 0, "version"), dg_field(after, 0, "columns"),
+			 strcmp(dg_field(after, 0, "columns"), "1") == 0 ? "" : "s");
+	PQclear(before);
+	PQclear(after);
+	dg_disconnect(database);
+	return DG_EXIT_OK;
+}
+
+const DgCommand dg_define_command = {
+	.name = "define",
+	.summary = "make a contract from sample files",
+	.usage = "define NAME FILE... [OPTION]...",
+	.description =
+		"The first sample defines the contract, or replaces its shape, and the others are\n"
+		"merged in: what only some of them have becomes optional. If one cannot be read,\n"
+		"nothing is stored.",
+	.options = options,
+	.examples = "driftguard define -d shop invoices samples/*.xml\n"
+				"driftguard define -d shop invoices --learn today.xml",
+	.run = run_define,
+};

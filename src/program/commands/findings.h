@@ -1,0 +1,31 @@
+/*
+ * What check and compare found: whether it fails the command, and how it is written.
+ *
+ * A finding is a JSON object with name, result, score, violated and an array of changes, and may
+ * have more. It is the public form too, with "failed" added.
+ */
+#ifndef DG_PROGRAM_FINDINGS_H
+#define DG_PROGRAM_FINDINGS_H
+
+#include "program/support/json.h"
+
+#define DG_FAIL_ON_HELP "violation (the default), warning, breaking or any"
+#define DG_FORMAT_HELP "text (the default), json or junit"
+
+/* The values of --fail-on and --format; NULL is the default. */
+typedef struct DgFindingOptions
+{
+	const char *fail_on;
+	const char *format;
+} DgFindingOptions;
+
+/* Exits on a wrong value, so that it is known before any work is done. */
+extern void dg_check_finding_options(DgFindingOptions options);
+
+/*
+ * Writes an array of findings to standard output, releases it, and returns the exit code. The
+ * suite is the command's name.
+ */
+extern int dg_write_findings(json_object *findings, const char *suite, DgFindingOptions options);
+
+#endif

@@ -1,0 +1,110 @@
+/* driftguard report: one HTML page that holds its own style, script and data. */
+#include <string.h>
+
+#include "program/commands/commands.h"
+#include "program/support/assets.h"
+#include "program/support/database.h"
+#include "program/support/file.h"
+#include "program/support/json.h"
+#include "program/support/terminal.h"
+
+#define MOST_DAYS 3660
+#define MOST_EVENTS 100000
+
+#define ACCESS_SQL                                                                                 \
+	"SELECT driftguard.visible_org('viewer') AS visible, current_user AS role,"                    \
+	" current_setting('driftguard.org') AS org"
+
+static const char *output = "-";
+static const char *days = "30";
+static const char *limit = "1000";
+
+static const DgOption options[] = {
+	{"output", 'o', "FILE", "write there, not to standard output", .value = &output},
+	{"days", 0, "NUMBER", "how far back to look (30)", .value = &days},
+	{"limit", 0, "NUMBER", "the most events to list (1000)", .value = &limit},
+	{0},
+};
+
+/* The views show nothing to an outsider, which would read as a clean bill of health. */
+static void
+require_access(DgDatabase *database)
+{
+	PGresult *access = dg_query(database, ACCESS_SQL, DG_NO_PARAMETERS);
+
+	if (dg_field(access, 0, "visible") == NULL)
+		dg_fatal("organisation \"%s\" does not exist, or role \"%s\" is not a member of it",
+				 dg_field(access, 0, "org"), dg_field(access, 0, "role"));
+	PQclear(access);
+}
+
+/* Appends the template up to a mark, and returns what follows the mark. */
+static const char *
+copy_up_to(DgBuffer *page, const char *template, const char *mark)
+{
+	const char *found = strstr(template, mark);
+
+	dg_buffer_append(page, template, found - template);
+	return found + strlen(mark);
+}
+
+static DgBuffer
+make_page(const char *data)
+{
+	DgBuffer page = {0};
+	const char *rest = copy_up_to(&page, dg_report_html, "@style@");
+
+	dg_buffer_puts(&page, dg_report_css);
+	rest = copy_up_to(&page, rest, "@data@");
+
+	/* With no "<" in it, the data cannot end its element. */
+	dg_json_append(&page, data, "<");
+	rest = copy_up_to(&page, rest, "@script@");
+	dg_buffer_puts(&page, dg_report_diff_js);
+	dg_buffer_puts(&page, dg_report_js);
+	dg_buffer_puts(&page, rest);
+	return page;
+}
+
+static int
+run_report(DgArguments arguments)
+{
+	DgDatabase *database;
+	PGresult *data;
+	DgBuffer page;
+
+	if (arguments.count > 0)
+		dg_fatal("report takes no argument; to name its file, use -o %s", arguments.items[0]);
+	(void) dg_option_number("--days", days, 1, MOST_DAYS);
+	(void) dg_option_number("--limit", limit, 1, MOST_EVENTS);
+
+	database = dg_connect();
+	require_access(database);
+	dg_progress("Reading events and contracts");
+
+	/* The query's many small parts would take longer to compile than to run. */
+	dg_execute(database, "SET jit = off", DG_NO_PARAMETERS);
+	data = dg_query(database, dg_report_sql, DG_PARAMETERS(DG_TEXT(days), DG_TEXT(limit)));
+	page = make_page(PQgetvalue(data, 0, 0));
+	dg_write_file(output, page.data, page.length);
+
+	dg_buffer_free(&page);
+	PQclear(data);
+	dg_disconnect(database);
+	return DG_EXIT_OK;
+}
+
+const DgCommand dg_report_command = {
+	.name = "report",
+	.summary = "write the inbox and the history as one HTML page",
+	.usage = "report [-o FILE] [OPTION]...",
+	.description =
+		"The page has every pending event, the others of the last days, drift over time,\n"
+		"each contract's versions and the health of connections. It loads nothing, so it\n"
+		"can be mailed or kept with a build. It shows what was recorded: run\n"
+		"\"driftguard check\" first to look for new drift.",
+	.options = options,
+	.examples = "driftguard report -d shop -o drift.html\n"
+				"driftguard report -d shop --org finance --days 365 -o year.html",
+	.run = run_report,
+};

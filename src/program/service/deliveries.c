@@ -1,0 +1,228 @@
+/*
+ * Deliveries, through libcurl. Plain webhooks are signed as the Standard Webhooks specification
+ * says, so that receivers can use its libraries.
+ *
+ * A channel's URL is a credential, and no error may repeat more of it than its host.
+ */
+#include "program/service/deliveries.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "program/service/kinds.h"
+#include "program/service/pool.h"
+#include "program/service/sealing.h"
+#include "program/service/settings.h"
+#include "program/service/slack.h"
+
+#define SLACK_PAUSE_SECONDS 1
+#define LONGEST_PAUSE_SECONDS 3600
+#define MAX_REASON_BYTES 40
+
+typedef struct Attempt
+{
+	char *error;
+	long pause_seconds;	 /* before the channel's next message */
+	bool blames_message; /* the channel may well take others */
+} Attempt;
+
+static const char *const slack_credentials[] = {"url", NULL};
+static const char *const webhook_credentials[] = {"url", "secret", NULL};
+
+static bool
+is_slack(const char *kind)
+{
+	return strcmp(kind, "slack") == 0;
+}
+
+/* NULL if the secret is malformed. */
+static char *
+signature_of(const char *secret, const char *text)
+{
+	if (strncmp(secret, DG_SECRET_PREFIX, strlen(DG_SECRET_PREFIX)) != 0)
+		return NULL;
+	return dg_sign(secret + strlen(DG_SECRET_PREFIX), text);
+}
+
+char *
+dg_check_channel(const char *kind, const json_object *credentials)
+{
+	char *error = dg_check_names(
+		"credential", is_slack(kind) ? slack_credentials : webhook_credentials, credentials);
+	DgAddress address;
+	CURLU *url;
+	char *signature;
+
+	if (error != NULL)
+		return error;
+	if ((url = dg_parse_url(dg_json_text(credentials, "url"), &address)) == NULL)
+		return dg_sprintf("url must be an http or https URL");
+	curl_url_cleanup(url);
+	if (is_slack(kind))
+		return NULL;
+	if ((signature = signature_of(dg_json_text(credentials, "secret"), "")) == NULL)
+		return dg_sprintf("secret must be \"" DG_SECRET_PREFIX "\" followed by Base64");
+	free(signature);
+	return NULL;
+}
+
+/* Frees the header. */
+static void
+add_header(struct curl_slist **headers, char *header)
+{
+	*headers = dg_allocated(curl_slist_append(*headers, header));
+	free(header);
+}
+
+static void
+add_signature(struct curl_slist **headers, const char *secret, const char *id, const char *body)
+{
+	long long now = time(NULL);
+	char *text = dg_sprintf("msg_%s.%lld.%s", id, now, body);
+	char *signature = signature_of(secret, text);
+
+	add_header(headers, dg_sprintf("webhook-id: msg_%s", id));
+	add_header(headers, dg_sprintf("webhook-timestamp: %lld", now));
+	add_header(headers, dg_sprintf("webhook-signature: v1,%s", signature));
+	free(signature);
+	free(text);
+}
+
+static size_t
+keep_start(char *bytes, size_t size, size_t count, void *reply)
+{
+	if (((DgBuffer *) reply)->length <= MAX_REASON_BYTES)
+		dg_buffer_append(reply, bytes, size * count);
+	return size * count;
+}
+
+/* Slack's reasons are words such as channel_is_archived. A longer reply could echo the URL. */
+static char *
+describe_refusal(long status, const DgBuffer *reply)
+{
+	if (status / 100 == 3)
+		return dg_sprintf("HTTP %ld: redirects are not followed", status);
+	if (reply->length > 0 && reply->length <= MAX_REASON_BYTES &&
+		dg_consists_of(reply->data, "abcdefghijklmnopqrstuvwxyz_"))
+		return dg_sprintf("HTTP %ld: %s", status, reply->data);
+	return dg_sprintf("HTTP %ld", status);
+}
+
+static Attempt
+post(CURLU *url, const DgAddress *address, struct curl_slist *headers, const char *body)
+{
+	CURL *curl = dg_allocated(curl_easy_init());
+	const char *authorities = getenv("SSL_CERT_FILE");
+	DgBuffer reply = {0};
+	Attempt attempt = {0};
+	curl_off_t retry_after = 0;
+	long status = 0;
+	CURLcode code;
+
+	curl_easy_setopt(curl, CURLOPT_CURLU, url);
+	curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+	curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body);
+	curl_easy_setopt(curl, CURLOPT_USERAGENT, "driftguard/" DG_VERSION);
+	curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long) dg_settings.timeout);
+	curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_start);
+	curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply);
+	if (authorities != NULL)
+		curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+	code = curl_easy_perform(curl);
+	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+	curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
+
+	if (status == 0)
+		attempt.error =
+			dg_sprintf("%s:%d: %s", address->host, address->port, curl_easy_strerror(code));
+	else if (status / 100 != 2)
+		attempt.error = describe_refusal(status, &reply);
+	if (attempt.error != NULL && retry_after > 0)
+		attempt.pause_seconds =
+			retry_after < LONGEST_PAUSE_SECONDS ? retry_after : LONGEST_PAUSE_SECONDS;
+	attempt.blames_message = status == 400 || status == 413 || status == 422;
+	dg_buffer_free(&reply);
+	curl_easy_cleanup(curl);
+	return attempt;
+}
+
+static Attempt
+send_with(const json_object *credentials, const char *kind, const char *id, const char *message)
+{
+	DgAddress address;
+	CURLU *url = dg_parse_url(dg_json_text(credentials, "url"), &address);
+	json_object *parsed = json_tokener_parse(message);
+	char *body = is_slack(kind) ? dg_slack_payload(parsed) : dg_sprintf("%s", message);
+	Attempt attempt = {.error = dg_check_allowed(&address)};
+	struct curl_slist *headers = NULL;
+
+	add_header(&headers, dg_sprintf("Content-Type: application/json"));
+	add_header(&headers, dg_sprintf("Expect:"));
+	if (!is_slack(kind))
+		add_signature(&headers, dg_json_text(credentials, "secret"), id, body);
+	if (attempt.error == NULL)
+		attempt = post(url, &address, headers, body);
+	if (is_slack(kind) && attempt.pause_seconds == 0)
+		attempt.pause_seconds = SLACK_PAUSE_SECONDS;
+
+	curl_slist_free_all(headers);
+	free(body);
+	json_object_put(parsed);
+	curl_url_cleanup(url);
+	return attempt;
+}
+
+static Attempt
+send_message(const PGresult *row, const char *id, const char *message)
+{
+	const char *kind = dg_field(row, 0, "kind");
+	Attempt attempt = {0};
+	json_object *sealed = dg_unseal(row, "channel", &attempt.error);
+	const json_object *credentials = json_object_object_get(sealed, "credentials");
+
+	if (sealed != NULL && (attempt.error = dg_check_channel(kind, credentials)) == NULL)
+		attempt = send_with(credentials, kind, id, message);
+	json_object_put(sealed);
+	return attempt;
+}
+
+void
+dg_deliver(const PGresult *claim)
+{
+	Attempt attempt =
+		send_message(claim, dg_field(claim, 0, "public_id"), dg_field(claim, 0, "message"));
+	char *pause = dg_sprintf("%ld", attempt.pause_seconds);
+
+	if (attempt.error != NULL)
+		dg_log("channel \"%s\" of %s: %s", dg_field(claim, 0, "name"), dg_field(claim, 0, "org"),
+			   attempt.error);
+
+	/* If this fails, the lease runs out and the message is sent again. */
+	dg_pool_execute("SELECT driftguard.service_finish_message($1, $2, $3, $4, $5)",
+					DG_PARAMETERS(DG_TEXT(dg_field(claim, 0, "id")),
+								  DG_TEXT(dg_field(claim, 0, "holder")), DG_TEXT(attempt.error),
+								  DG_TEXT(pause),
+								  DG_TEXT(attempt.blames_message ? "true" : "false")));
+	free(pause);
+	free(attempt.error);
+}
+
+char *
+dg_deliver_test(const PGresult *row)
+{
+	json_object *message = dg_allocated(json_object_new_object());
+	unsigned long long number;
+	char *id;
+	char *error;
+
+	dg_random_bytes(&number, sizeof(number));
+	id = dg_sprintf("test_%llx", number);
+	json_object_object_add(message, "type", json_object_new_string("test"));
+	json_object_object_add(message, "org", json_object_new_string(dg_field(row, 0, "org")));
+	error = send_message(row, id, json_object_to_json_string(message)).error;
+	json_object_put(message);
+	free(id);
+	return error;
+}

@@ -1,0 +1,50 @@
+/* The kinds of connection: what each takes, and how rclone is set up for it. */
+#ifndef DG_PROGRAM_SERVICE_KINDS_H
+#define DG_PROGRAM_SERVICE_KINDS_H
+
+#include "program/service/hosts.h"
+#include "program/support/json.h"
+
+/* A place to fetch files from. */
+typedef struct DgRemote
+{
+	json_object *config;	/* rclone's settings */
+	json_object *passwords; /* more of them, which rclone wants obscured */
+	DgAddress address;
+	const char *domain; /* where rclone may go besides the address, or NULL */
+	char *folder;		/* the prefix up to its last slash */
+	const char *stem;	/* the rest of the prefix, within the options */
+	const char *bucket; /* within the options, or NULL on a file server */
+	DgBuffer known_hosts;
+} DgRemote;
+
+typedef struct DgKind
+{
+	const char *name;
+
+	/* Each list ends with NULL, and a name that ends in "?" is optional. */
+	const char *options[5];
+	const char *credentials[5];
+
+	char *(*configure)(DgRemote *remote, const json_object *options,
+					   const json_object *credentials);
+} DgKind;
+
+/* NULL if there is no such kind. */
+extern const DgKind *dg_find_kind(const char *name);
+
+/* Is the name in a list such as a kind's? */
+extern bool dg_is_listed(const char *const *names, const char *name);
+
+/* Returns an error unless the object has text for each required name of the list, and no other. */
+extern char *dg_check_names(const char *what, const char *const *names, const json_object *object);
+
+/* Is one of the path's folders ".."? */
+extern bool dg_goes_up(const char *path);
+
+/* Checks everything, and contacts nothing. Free the remote even after an error. */
+extern char *dg_make_remote(const DgKind *kind, const json_object *options,
+							const json_object *credentials, DgRemote *remote);
+extern void dg_free_remote(DgRemote *remote);
+
+#endif

@@ -1,0 +1,57 @@
+/* The operator's settings. */
+#include "program/service/settings.h"
+
+#include <curl/curl.h>
+#include <locale.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "program/support/terminal.h"
+
+#define LONGEST_TIMEOUT 3600
+
+DgSettings dg_settings = {.timeout_option = "30", .max_file_size_option = "256"};
+atomic_bool dg_stopping;
+
+void
+dg_settle(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	dg_settings.timeout =
+		dg_option_number("--timeout", dg_settings.timeout_option, 1, LONGEST_TIMEOUT);
+	dg_settings.max_file_size =
+		DG_MEGABYTE * dg_option_number("--max-file-size", dg_settings.max_file_size_option, 1,
+									   DG_LARGEST_MEGABYTES);
+	dg_settings.temporary_folder = folder != NULL && folder[0] != '\0' ? folder : "/tmp";
+	if (dg_settings.key_file == NULL)
+		dg_settings.key_file = getenv("DRIFTGUARD_KEY_FILE");
+
+	/* In a file pattern, "?" is to match a character and not a byte. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	signal(SIGPIPE, SIG_IGN);
+	if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+		dg_fatal("cannot start libcurl");
+}
+
+double
+dg_now(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double) now.tv_sec + (double) now.tv_nsec / 1e9;
+}
+
+char *
+dg_printable(const char *text)
+{
+	char *copy;
+	size_t length;
+	FILE *stream = dg_allocated(open_memstream(&copy, &length));
+
+	dg_print_escaped(stream, text);
+	fclose(stream);
+	return dg_allocated(copy);
+}

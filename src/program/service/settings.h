@@ -1,0 +1,53 @@
+/* The operator's settings that several of the service's commands share. */
+#ifndef DG_PROGRAM_SERVICE_SETTINGS_H
+#define DG_PROGRAM_SERVICE_SETTINGS_H
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+#include "program/support/command.h"
+
+#define DG_MEGABYTE ((size_t) 1024 * 1024)
+#define DG_LARGEST_MEGABYTES 1000
+
+typedef struct DgSettings
+{
+	const char *key_file;
+	DgArguments allowed_hosts;
+	const char *timeout_option;
+	const char *max_file_size_option;
+
+	/* Filled in by dg_settle(). */
+	int timeout; /* seconds for which a peer may be silent */
+	size_t max_file_size;
+	const char *temporary_folder;
+} DgSettings;
+
+extern DgSettings dg_settings;
+
+/* Set once the program has been told to stop. */
+extern atomic_bool dg_stopping;
+
+/* clang-format off */
+#define DG_KEY_OPTION \
+	{"key-file", 0, "FILE", "the keys that encrypt credentials", .value = &dg_settings.key_file}
+#define DG_NETWORK_OPTIONS \
+	{"allow-host", 0, "HOST[:PORT]", "a host that may be contacted; repeat for more", \
+	 .values = &dg_settings.allowed_hosts}, \
+	{"timeout", 0, "SECONDS", "how long a peer may be silent (30)", \
+	 .value = &dg_settings.timeout_option}
+#define DG_FILE_SIZE_OPTION \
+	{"max-file-size", 0, "MB", "the largest file that is fetched (256)", \
+	 .value = &dg_settings.max_file_size_option}
+/* clang-format on */
+
+/* Checks the options and prepares the libraries. Call it before any thread starts. */
+extern void dg_settle(void);
+
+/* Seconds on a clock that never jumps. */
+extern double dg_now(void);
+
+/* A copy, from malloc, with controls and stray bytes escaped, so that the database accepts it. */
+extern char *dg_printable(const char *text);
+
+#endif

@@ -1,0 +1,103 @@
+/*
+ * Connecting, and running statements with parameters.
+ *
+ * A connection speaks UTF-8, works in the organisation of --org, and has only pg_catalog on its
+ * search_path. In a statement, @extschema@ stands for the schema of the drift_* functions.
+ */
+#ifndef DG_PROGRAM_DATABASE_H
+#define DG_PROGRAM_DATABASE_H
+
+#include <libpq-fe.h>
+#include <stdbool.h>
+
+/* The options that every command shares. They do not change once dg_connect() has returned. */
+typedef struct DgLogin
+{
+	const char *dbname;
+	const char *host;
+	const char *port;
+	const char *user;
+	const char *org;
+	bool never_prompts;
+	bool always_prompts;
+} DgLogin;
+
+extern DgLogin dg_login;
+
+/* One thread uses it at a time. */
+typedef struct DgDatabase
+{
+	PGconn *connection;			/* NULL while there is none */
+	char *error;				/* the last failure in one line, with its detail and hint */
+	char sqlstate[6];			/* of the last failure; 08006 if the database is away */
+	int error_position;			/* in characters from 1, within $1 if that was run as SQL; else 0 */
+	int connections;			/* how many were made: after a new one, LISTEN and SET are gone */
+	const char *notice_subject; /* if set, it is named before each of the server's notices */
+
+	/* Private. */
+	const char *dbname;
+	char *password;
+	char *schema;
+	bool needs_extension;
+	bool in_transaction;
+} DgDatabase;
+
+typedef struct DgParameter
+{
+	const char *data; /* NULL is SQL's NULL */
+	size_t length;
+	bool is_binary;
+} DgParameter;
+
+typedef struct DgParameters
+{
+	const DgParameter *items;
+	int count;
+} DgParameters;
+
+/* DG_PARAMETERS(DG_TEXT(name), DG_BYTES(data, length)) fills $1 and, as a bytea, $2. */
+#define DG_TEXT(text) ((DgParameter){(text), 0, false})
+#define DG_BYTES(bytes, length) ((DgParameter){(const char *) (bytes), (length), true})
+#define DG_NO_PARAMETERS ((DgParameters){NULL, 0})
+#define DG_PARAMETERS(...)                                                                         \
+	((DgParameters){(const DgParameter[]){__VA_ARGS__},                                            \
+					sizeof((const DgParameter[]){__VA_ARGS__}) / sizeof(DgParameter)})
+
+/* Connects as psql does, asking for a password if need be. Failure is fatal. */
+extern DgDatabase *dg_connect(void);
+
+/* The same, to a name or connection string in place of -d. */
+extern DgDatabase *dg_connect_to(const char *dbname, bool needs_extension);
+
+/* Another handle on the same database, for another thread. It connects when it is first used. */
+extern DgDatabase *dg_database_copy(const DgDatabase *database);
+
+extern void dg_disconnect(DgDatabase *database);
+
+extern bool dg_has_extension(const DgDatabase *database);
+
+/* Connects again if the connection was lost outside a transaction. False sets the error. */
+extern bool dg_ensure_connection(DgDatabase *database);
+
+/*
+ * Runs one statement after dg_ensure_connection(), and never repeats it. Returns a result for
+ * PQclear(), or NULL with the error set.
+ */
+extern PGresult *dg_try_query(DgDatabase *database, const char *sql, DgParameters parameters);
+extern bool dg_try_execute(DgDatabase *database, const char *sql, DgParameters parameters);
+
+/* The same, but failure is fatal. */
+extern PGresult *dg_query(DgDatabase *database, const char *sql, DgParameters parameters);
+extern void dg_execute(DgDatabase *database, const char *sql, DgParameters parameters);
+
+/*
+ * Gives the user's own search_path back, for names that the user wrote, and takes it away again.
+ * In between, a statement must give the schema of every function that it calls.
+ */
+extern void dg_use_own_search_path(DgDatabase *database);
+extern void dg_pin_search_path(DgDatabase *database);
+
+/* A field by its column's name, or NULL for SQL's NULL. */
+extern const char *dg_field(const PGresult *result, int row, const char *column);
+
+#endif

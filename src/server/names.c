@@ -1,0 +1,79 @@
+/* Names of relations: parsed, resolved and spelled. */
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "utils/builtins.h"
+#include "utils/lsyscache.h"
+#include "utils/varlena.h"
+
+#include "core/support/host.h"
+#include "server/names.h"
+
+const char *
+dg_quote(const char *identifier)
+{
+	bool setting = quote_all_identifiers;
+	const char *quoted;
+
+	quote_all_identifiers = false;
+	quoted = quote_identifier(identifier);
+	quote_all_identifiers = setting;
+	return quoted;
+}
+
+const char *
+dg_relation_text(DgRelationName relation)
+{
+	if (relation.name == NULL)
+		return NULL;
+	return psprintf("%s.%s", dg_quote(relation.schema), dg_quote(relation.name));
+}
+
+const char *
+dg_default_contract_name(DgRelationName relation)
+{
+	if (strcmp(relation.schema, "public") == 0)
+		return dg_quote(relation.name);
+	return dg_relation_text(relation);
+}
+
+bool
+dg_relation_name_parse(const char *text, DgRelationName *relation)
+{
+	List *parts;
+
+	if (!SplitIdentifierString(pstrdup(text), '.', &parts) || parts == NIL ||
+		list_length(parts) > 2)
+		return false;
+	relation->schema = list_length(parts) == 2 ? linitial(parts) : NULL;
+	relation->name = llast(parts);
+	return relation->name[0] != '\0' && (relation->schema == NULL || relation->schema[0] != '\0');
+}
+
+static const char *
+schema_by_search_path(const char *name)
+{
+	Oid existing = RelnameGetRelid(name);
+	List *path;
+
+	if (OidIsValid(existing))
+		return get_namespace_name(get_rel_namespace(existing));
+	path = fetch_search_path(false);
+	return path == NIL ? NULL : get_namespace_name(linitial_oid(path));
+}
+
+DgRelationName
+dg_relation_name_resolve(const char *text)
+{
+	DgRelationName relation;
+
+	if (!dg_relation_name_parse(text, &relation))
+		dg_fail(DG_INVALID, "\"%s\" is not a valid relation name", text);
+	if (relation.schema == NULL)
+		relation.schema = schema_by_search_path(relation.name);
+	if (relation.schema == NULL)
+		dg_fail(DG_INVALID, "relation \"%s\" needs a schema, since search_path has none", text);
+	if (strncmp(relation.schema, "pg_temp", strlen("pg_temp")) == 0)
+		dg_fail(DG_INVALID, "a contract cannot depend on temporary relation \"%s\"", text);
+	return relation;
+}
