@@ -7,8 +7,8 @@ PGFILEDESC = "driftguard - schema contracts"
 SOURCES := $(patsubst $(TOP)/%,%,$(sort $(wildcard $(TOP)/src/*.c))) \
 	$(call sources_in,$(addprefix src/,core server document catalog exchange store judge observe guard api))
 OBJS = $(SOURCES:.c=.o)
-DATA_built = driftguard--$(EXTVERSION).sql
-DATA = $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/sql/updates/*.sql))
+RELEASES := $(basename $(notdir $(wildcard $(TOP)/sql/updates/[0-9]*.sql)))
+DATA_built = driftguard--$(EXTVERSION).sql $(RELEASES:%=driftguard--%--$(EXTVERSION).sql)
 EXTRA_CLEAN = $(OBJS:.o=.d) build
 
 LIBRARIES = json-c libxml-2.0 yaml-0.1
@@ -52,11 +52,19 @@ $(OBJS): %.o: %.c $(TOP)/driftguard.control
 
 -include $(OBJS:.o=.d)
 
-SQL_PARTS := $(addprefix $(TOP)/sql/,$(shell sed 's/[#].*//' $(TOP)/sql/order.txt))
+SQL_PARTS := $(wildcard $(addprefix $(TOP)/sql/,*.sql */*.sql */*/*.sql))
 
-# The script pins search_path, so the public functions must name the schema that they go in.
-$(DATA_built): $(TOP)/sql/order.txt $(SQL_PARTS)
-	sed 's/FUNCTION drift_/FUNCTION @extschema@.drift_/' $(SQL_PARTS) >$@
+# The scripts pin search_path, so the public functions must name the schema that they go in.
+NAME_SCHEMA = -e 's/FUNCTION drift_/FUNCTION @extschema@.drift_/'
+
+driftguard--$(EXTVERSION).sql: $(SQL_PARTS)
+	$(TOP)/make/assemble-sql $(TOP)/sql/install.sql >$@.parts
+	sed $(NAME_SCHEMA) $@.parts >$@ && rm $@.parts
+
+driftguard--%--$(EXTVERSION).sql: $(SQL_PARTS)
+	$(TOP)/make/assemble-sql $(TOP)/sql/updates/$*.sql >$@.parts
+	sed $(NAME_SCHEMA) -E -e 's/^CREATE (FUNCTION|VIEW|AGGREGATE)/CREATE OR REPLACE \1/' \
+		$@.parts >$@ && rm $@.parts
 
 # pg_regress looks in its output folder first. Were that the top of the tree, it would find
 # expected/, but would also take sql/NAME.sql for the test of that name.

@@ -3,36 +3,6 @@
 -- Whoever records an event only inserts into the outbox, so never waits. Deliveries lease the
 -- channel, not the message, which keeps a channel's messages in order and within its rate.
 
-CREATE TABLE driftguard.channel (
-    id           bigserial PRIMARY KEY,
-    org          text COLLATE "C" NOT NULL,
-    name         text COLLATE "C" NOT NULL,
-    kind         text NOT NULL CHECK (kind IN ('slack', 'webhook')),
-    sealed       text NOT NULL,  -- a Fernet token
-    contract_id  bigint,
-    monitor      text COLLATE "C",
-    min_severity text COLLATE "C" NOT NULL CHECK (min_severity IN ('major', 'minor', 'trivial')),
-    failures     integer NOT NULL DEFAULT 0,
-    last_error   text,
-    last_sent_at timestamptz,
-    next_send_at timestamptz NOT NULL DEFAULT '-infinity',
-    leased_by    integer,
-    leased_until timestamptz,
-    created_by   text NOT NULL,
-    created_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
-    UNIQUE (org, name)
-);
-
-CREATE TABLE driftguard.outbox (
-    id         bigserial PRIMARY KEY,
-    channel_id bigint NOT NULL,
-    -- A receiver drops what it has seen, and a serial repeats in another or a restored database.
-    public_id  uuid NOT NULL DEFAULT gen_random_uuid(),
-    message    jsonb NOT NULL,
-    not_before timestamptz NOT NULL DEFAULT '-infinity'
-);
-CREATE INDEX outbox_channel ON driftguard.outbox (channel_id, id);
-
 CREATE VIEW driftguard.channels WITH (security_barrier) AS
 SELECT h.name, h.kind, c.name AS contract, h.monitor, h.min_severity,
        (SELECT count(*) FROM driftguard.outbox WHERE channel_id = h.id) AS queued,

@@ -1,43 +1,6 @@
 -- Connections to buckets and file servers, the files that they have taken, and what the program
 -- needs to poll them and to rotate its key.
 
-CREATE TABLE driftguard.connection (
-    id                    bigserial PRIMARY KEY,
-    org                   text COLLATE "C" NOT NULL,
-    name                  text COLLATE "C" NOT NULL,
-    contract_id           bigint NOT NULL,
-    kind                  text NOT NULL,
-    options               jsonb NOT NULL,  -- where to look; the token holds a copy, which must match
-    sealed                text NOT NULL,   -- a Fernet token
-    file_pattern          text NOT NULL,
-    poll_interval_minutes integer NOT NULL CHECK (poll_interval_minutes > 0),
-    paused                boolean NOT NULL DEFAULT false,
-    failures              integer NOT NULL DEFAULT 0,
-    health                text NOT NULL GENERATED ALWAYS AS (
-        CASE WHEN failures >= 5 THEN 'critical' WHEN failures >= 2 THEN 'warning'
-             ELSE 'healthy' END) STORED,
-    last_error            text,
-    last_polled_at        timestamptz,
-    next_poll_at          timestamptz NOT NULL DEFAULT clock_timestamp(),
-    leased_by             integer,
-    leased_until          timestamptz,
-    created_by            text NOT NULL,
-    created_at            timestamptz NOT NULL DEFAULT clock_timestamp(),
-    UNIQUE (org, name)
-);
-
-CREATE TABLE driftguard.taken_file (
-    connection_id bigint,
-    digest        bytea,  -- of the next three, since a name can be too long for an index
-    name          text COLLATE "C" NOT NULL,
-    size          bigint NOT NULL,
-    modified_at   timestamptz NOT NULL,
-    event_id      bigint,
-    error         text,
-    taken_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
-    PRIMARY KEY (connection_id, digest)
-);
-
 CREATE FUNCTION driftguard.file_digest(name text, size bigint, modified_at timestamptz)
     RETURNS bytea
     LANGUAGE sql STABLE

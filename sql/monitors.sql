@@ -1,10 +1,5 @@
 -- The service role, and monitors: addresses to which partners post files.
 
--- At most one row.
-CREATE TABLE driftguard.service_role (
-    name text COLLATE "C" PRIMARY KEY
-);
-
 CREATE FUNCTION drift_set_service_role(role regrole)
     RETURNS void
     AS 'MODULE_PATHNAME' LANGUAGE c;
@@ -31,17 +26,6 @@ CREATE FUNCTION driftguard.is_leased(holder integer, until timestamptz) RETURNS 
     RETURN coalesce(until > clock_timestamp(), false)
            AND EXISTS (SELECT FROM pg_stat_get_activity(holder));
 COMMENT ON FUNCTION driftguard.is_leased IS 'Whether a program is at work under a lease';
-
-CREATE TABLE driftguard.monitor (
-    org          text COLLATE "C",
-    name         text COLLATE "C",
-    contract_id  bigint NOT NULL,
-    token_sha256 bytea NOT NULL UNIQUE,
-    paused       boolean NOT NULL DEFAULT false,
-    created_by   text NOT NULL,
-    created_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
-    PRIMARY KEY (org, name)
-);
 
 CREATE VIEW driftguard.monitors WITH (security_barrier) AS
 SELECT m.name, c.name AS contract, m.paused, m.created_by, m.created_at, m.org

@@ -1,7 +1,8 @@
 -- Backups and privileges, for everything that the files before this one made.
 --
 -- Levels decide what a role can do, so the views and functions are open to all and the tables to
--- none. The installer's default privileges are taken away first, whatever they granted.
+-- none. The installer's default privileges are taken away first, whatever they granted. An
+-- update leaves alone the objects that an earlier script settled, and so keeps users' grants.
 
 DO $$
 DECLARE
@@ -14,6 +15,8 @@ BEGIN
             FROM pg_catalog.pg_depend d
             JOIN pg_catalog.pg_extension e ON e.oid = d.refobjid AND e.extname = 'driftguard'
             WHERE d.refclassid = 'pg_catalog.pg_extension'::pg_catalog.regclass AND d.deptype = 'e'
+        ), settled AS (
+            SELECT classoid, objoid FROM pg_catalog.pg_init_privs
         )
         SELECT 'TABLE' AS kind, oid::pg_catalog.regclass::pg_catalog.text AS name,
                relowner AS owner, relacl AS acl,
@@ -21,6 +24,7 @@ BEGIN
                CASE relkind WHEN 'v' THEN 'SELECT' END AS public_privilege
         FROM pg_catalog.pg_class
         WHERE relnamespace = 'driftguard'::pg_catalog.regnamespace AND relkind IN ('r', 'S', 'v')
+          AND (tableoid, oid) NOT IN (TABLE settled)
         UNION ALL
         SELECT 'FUNCTION', oid::pg_catalog.regprocedure::pg_catalog.text, proowner, proacl, false,
                CASE WHEN proname LIKE 'drift\_%' OR proname LIKE 'service\_%'
@@ -28,10 +32,11 @@ BEGIN
                     THEN 'EXECUTE' END
         FROM pg_catalog.pg_proc
         JOIN member ON classid = 'pg_catalog.pg_proc'::pg_catalog.regclass AND objid = oid
+        WHERE (classid, oid) NOT IN (TABLE settled)
         UNION ALL
         SELECT 'SCHEMA', 'driftguard', nspowner, nspacl, false, 'USAGE'
         FROM pg_catalog.pg_namespace
-        WHERE nspname = 'driftguard'
+        WHERE nspname = 'driftguard' AND (tableoid, oid) NOT IN (TABLE settled)
     LOOP
         FOR grantee IN
             SELECT 'PUBLIC'

@@ -14,7 +14,7 @@
 Datum
 dg_required(FunctionCallInfo fcinfo, int position, const char *name)
 {
-	if (PG_ARGISNULL(position))
+	if (!dg_has_argument(fcinfo, position))
 		dg_fail(DG_INVALID, "argument \"%s\" must not be null", name);
 	return PG_GETARG_DATUM(position);
 }
@@ -28,13 +28,15 @@ dg_required_text(FunctionCallInfo fcinfo, int position, const char *name)
 char *
 dg_optional_text(FunctionCallInfo fcinfo, int position)
 {
-	return PG_ARGISNULL(position) ? NULL : TextDatumGetCString(PG_GETARG_DATUM(position));
+	return dg_has_argument(fcinfo, position) ? TextDatumGetCString(PG_GETARG_DATUM(position))
+											 : NULL;
 }
 
 DgValue
 dg_argument(FunctionCallInfo fcinfo, int position, Oid type)
 {
-	return (DgValue){type, PG_GETARG_DATUM(position), PG_ARGISNULL(position)};
+	return dg_has_argument(fcinfo, position) ? (DgValue){type, PG_GETARG_DATUM(position), false}
+											 : dg_null(type);
 }
 
 DgShape *
@@ -46,7 +48,8 @@ dg_shape_argument(FunctionCallInfo fcinfo, int position, const char *name)
 DgRules
 dg_rules_argument(FunctionCallInfo fcinfo, int position)
 {
-	return PG_ARGISNULL(position) ? (DgRules){0} : dg_rules_from_jsonb(PG_GETARG_JSONB_P(position));
+	return dg_has_argument(fcinfo, position) ? dg_rules_from_jsonb(PG_GETARG_JSONB_P(position))
+											 : (DgRules){0};
 }
 
 List *

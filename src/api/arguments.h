@@ -8,6 +8,13 @@
 #include "store/access.h"
 #include "store/contracts.h"
 
+/*
+ * False for SQL's NULL, and for an argument that the caller's declaration lacks: until ALTER
+ * EXTENSION UPDATE, calls come through an older release's declarations.
+ */
+#define dg_has_argument(fcinfo, position)                                                          \
+	((position) < (fcinfo)->nargs && !(fcinfo)->args[position].isnull)
+
 /* The functions are not strict, since a check must not pass because its argument was NULL. */
 extern Datum dg_required(FunctionCallInfo fcinfo, int position, const char *name);
 extern char *dg_required_text(FunctionCallInfo fcinfo, int position, const char *name);

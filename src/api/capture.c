@@ -68,7 +68,7 @@ drift_capture(PG_FUNCTION_ARGS)
 	draft.shape = dg_catalog_shape(catalog, relation);
 	dg_catalog_close(catalog);
 
-	if (!PG_ARGISNULL(4))
+	if (dg_has_argument(fcinfo, 4))
 	{
 		DgStrings columns = dg_strings_from_array(PG_GETARG_ARRAYTYPE_P(4), "columns");
 

@@ -162,8 +162,8 @@ drift_ddl(PG_FUNCTION_ARGS)
 {
 	static const DgShape empty_table = {.origin = DG_RELATION};
 	DgContract *contract = dg_contract_argument(fcinfo, DG_VIEWER);
-	DgShape *shape = PG_ARGISNULL(1) ? dg_contract_shape(contract)
-									 : dg_contract_version(contract, PG_GETARG_INT32(1));
+	DgShape *shape = dg_has_argument(fcinfo, 1) ? dg_contract_version(contract, PG_GETARG_INT32(1))
+												: dg_contract_shape(contract);
 	DgNodes columns = dg_tree(shape, &empty_table)->children;
 	DgStrings parts = {0};
 	StringInfoData sql;

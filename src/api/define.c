@@ -48,13 +48,13 @@ dg_define(DgDefinition definition)
 Datum
 drift_define(PG_FUNCTION_ARGS)
 {
-	DgDefinition definition = {.reason = "define", .has_mode = !PG_ARGISNULL(3)};
+	DgDefinition definition = {.reason = "define", .has_mode = dg_has_argument(fcinfo, 3)};
 
 	(void) dg_require(DG_EDITOR);
 	definition.name = dg_required_text(fcinfo, 0, "name");
 	definition.shape = dg_shape_argument(fcinfo, 1, "shape");
 	dg_declared_qualify(definition.shape);
-	if (!PG_ARGISNULL(2))
+	if (dg_has_argument(fcinfo, 2))
 		definition.relation = dg_relation_name_resolve(dg_optional_text(fcinfo, 2));
 	if (definition.has_mode)
 		definition.mode = dg_mode_named(dg_optional_text(fcinfo, 3));

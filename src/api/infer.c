@@ -16,7 +16,7 @@ infer(FunctionCallInfo fcinfo, bool is_text)
 {
 	const struct varlena *document;
 
-	if (PG_ARGISNULL(0))
+	if (!dg_has_argument(fcinfo, 0))
 		PG_RETURN_NULL();
 
 	/* A stored document that is too large is refused before it is fetched. */

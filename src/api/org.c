@@ -78,7 +78,7 @@ drift_set_quota(PG_FUNCTION_ARGS)
 	const char *org = administered_org(fcinfo, 2);
 
 	for (int i = 0; i < 2; i++)
-		if (!PG_ARGISNULL(i) && PG_GETARG_INT64(i) < 0)
+		if (dg_has_argument(fcinfo, i) && PG_GETARG_INT64(i) < 0)
 			dg_fail(DG_INVALID, "a quota must not be negative");
 	dg_set_quota(org, dg_argument(fcinfo, 0, INT8OID), dg_argument(fcinfo, 1, INT8OID));
 	PG_RETURN_VOID();

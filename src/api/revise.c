@@ -68,13 +68,14 @@ drift_accept(PG_FUNCTION_ARGS)
 	int version = 0;
 	ListCell *cell;
 
-	if (!PG_ARGISNULL(1))
+	if (dg_has_argument(fcinfo, 1))
 		columns = dg_strings_from_array(PG_GETARG_ARRAYTYPE_P(1), "columns");
 	foreach(cell, contracts)
 	{
 		DgContract *contract = dg_contract_lock(lfirst(cell));
 
-		accept_live(contract, PG_ARGISNULL(1) ? NULL : &columns, dg_optional_text(fcinfo, 2));
+		accept_live(contract, dg_has_argument(fcinfo, 1) ? &columns : NULL,
+					dg_optional_text(fcinfo, 2));
 		version = Max(version, contract->version);
 	}
 	PG_RETURN_INT32(version);
@@ -116,12 +117,12 @@ alter_contract(FunctionCallInfo fcinfo, const DgContract *unlocked)
 	dg_contract_revise(contract, shape,
 					   (DgRevision){.reason = "alter", .summary = "rules changed"});
 
-	if (!PG_ARGISNULL(ALTER_TAGS))
+	if (dg_has_argument(fcinfo, ALTER_TAGS))
 		(void) dg_strings_from_array(PG_GETARG_ARRAYTYPE_P(ALTER_TAGS), "tags");
 	dg_contract_describe(contract, dg_argument(fcinfo, ALTER_TAGS, TEXTARRAYOID),
 						 dg_argument(fcinfo, ALTER_VENDOR, TEXTOID),
 						 dg_argument(fcinfo, ALTER_DESCRIPTION, TEXTOID));
-	if (!PG_ARGISNULL(ALTER_NEW_NAME))
+	if (dg_has_argument(fcinfo, ALTER_NEW_NAME))
 		dg_contract_rename(contract, dg_optional_text(fcinfo, ALTER_NEW_NAME));
 }
 

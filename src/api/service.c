@@ -33,7 +33,7 @@ drift_set_service_role(PG_FUNCTION_ARGS)
 	if (!superuser())
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("must be a superuser to name the service role"));
-	if (!PG_ARGISNULL(0))
+	if (dg_has_argument(fcinfo, 0))
 	{
 		role = GetUserNameFromId(PG_GETARG_OID(0), false);
 		if (superuser_arg(PG_GETARG_OID(0)))

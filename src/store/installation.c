@@ -5,6 +5,8 @@
 #include "catalog/pg_extension.h"
 #include "commands/extension.h"
 #include "miscadmin.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
 #include "utils/guc.h"
 #include "utils/rls.h"
 
@@ -20,6 +22,37 @@ bool
 dg_is_installed(void)
 {
 	return OidIsValid(get_extension_oid(EXTENSION_NAME, true));
+}
+
+bool
+dg_store_is_updated(void)
+{
+	ScanKeyData key;
+	DgScan scan;
+	HeapTuple row;
+	bool is_updated;
+
+	ScanKeyInit(&key, Anum_pg_extension_extname, BTEqualStrategyNumber, F_NAMEEQ,
+				CStringGetDatum(EXTENSION_NAME));
+	scan = dg_scan(NULL, ExtensionRelationId, ExtensionNameIndexId, &key, 1);
+	row = dg_scan_next(&scan);
+	if (row == NULL)
+		return false;
+	is_updated =
+		strcmp(TextDatumGetCString(dg_scan_column(&scan, row, Anum_pg_extension_extversion)),
+			   "0.1.0") != 0;
+	dg_scan_end(&scan);
+	return is_updated;
+}
+
+void
+dg_require_updated_store(const char *what)
+{
+	if (!dg_store_is_updated())
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("%s needs ALTER EXTENSION driftguard UPDATE", what),
+				errdetail("The library is version %s, and this database's store is older.",
+						  DG_VERSION));
 }
 
 bool

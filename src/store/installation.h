@@ -7,6 +7,15 @@
 extern bool dg_is_installed(void);
 
 /*
+ * False between installing this library and ALTER EXTENSION UPDATE, when the store has only the
+ * tables and columns of 0.1.0. All that 0.1.0 did must work then too.
+ */
+extern bool dg_store_is_updated(void);
+
+/* Raises 55000 unless it is. "what" is the subject of the message, as in "deprecating a column". */
+extern void dg_require_updated_store(const char *what);
+
+/*
  * Did this transaction create the extension and then write no contract or watch through its
  * functions? Whatever the store holds was then loaded by a restore, along with any old drift.
  */

@@ -1,0 +1,13 @@
+-- Every function and view. An update runs these again, each as CREATE OR REPLACE.
+
+\ir views.sql
+\ir contracts.sql
+\ir checks.sql
+\ir inbox.sql
+\ir organisations.sql
+\ir documents.sql
+\ir exchange.sql
+\ir monitors.sql
+\ir channels.sql
+\ir connections.sql
+\ir guard.sql

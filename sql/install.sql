@@ -1,0 +1,16 @@
+-- The install script. The build replaces each \ir line with the file that it names.
+
+\echo Use "CREATE EXTENSION driftguard" to load this file. \quit
+
+-- An operator or function in the extension's schema could otherwise stand in for the system's.
+SET LOCAL search_path = pg_catalog, pg_temp;
+
+\ir store/schema.sql
+\ir store/organisations.sql
+\ir store/contracts.sql
+\ir store/events.sql
+\ir store/service.sql
+
+\ir definitions.sql
+\ir event_triggers.sql
+\ir privileges.sql
