@@ -1,0 +1,17 @@
+"""How this version differs from 0.1.0 on purpose. Each feature and correction adds to these."""
+
+# Statements that 0.1.0's declarations let through, but that need the new store. Each must raise
+# 55000 before the update and succeed after it. They run in this order in the shop of old_store.py.
+NEEDS_THE_UPDATE: list[str] = [
+]
+
+# Statements that call new functions or pass new arguments. Each must succeed after the update.
+NEW_CALLS: list[str] = [
+]
+
+# Rows of old_store.verdicts() that only one of the versions gives. The changelog lists each.
+CORRECTED_VERDICTS: set[tuple[object, ...]] = set()
+
+# Statements of 0.1.0's regression scripts that now fail or no longer do, as (script, last line of
+# the statement). The changelog lists each.
+CORRECTED_OUTCOMES: set[tuple[str, str]] = set()
