@@ -4,7 +4,6 @@ CREATE FUNCTION driftguard.fingerprint(shape jsonb) RETURNS bytea
     AS 'MODULE_PATHNAME', 'dg_shape_fingerprint' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION driftguard.fingerprint IS 'A relation''s shape in a form that is quick to compare';
 
--- contract_lookup.c reads the columns up to shape by position.
 CREATE TABLE driftguard.contract (
     id            bigserial PRIMARY KEY,
     org           text COLLATE "C" NOT NULL,

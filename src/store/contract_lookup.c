@@ -7,19 +7,21 @@
 #include "postgres.h"
 
 #include "access/detoast.h"
+#include "access/table.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/rel.h"
 #include "utils/snapmgr.h"
 
 #include "server/scan.h"
 #include "store/contracts.h"
 #include "store/query.h"
 
-/* The first columns of driftguard.contract. An update of the extension only adds later ones. */
+/* The columns of driftguard.contract that a DgContract holds. */
 typedef enum Column
 {
 	ID,
@@ -32,20 +34,35 @@ typedef enum Column
 	RETIRED,
 	WATCHED,
 	FINGERPRINT,
-	SHAPE
+	SHAPE,
+	COLUMN_COUNT
 } Column;
 
-static const Oid column_types[] = {
-	[ID] = INT8OID,			  [ORG] = TEXTOID,			 [NAME] = TEXTOID,
-	[SCHEMA_NAME] = TEXTOID,  [RELATION_NAME] = TEXTOID, [MODE] = TEXTOID,
-	[VERSION] = INT4OID,	  [RETIRED] = BOOLOID,		 [WATCHED] = BOOLOID,
-	[FINGERPRINT] = BYTEAOID, [SHAPE] = JSONBOID,
+static const struct
+{
+	const char *name;
+	Oid type;
+} columns[COLUMN_COUNT] = {
+	[ID] = {"id", INT8OID},
+	[ORG] = {"org", TEXTOID},
+	[NAME] = {"name", TEXTOID},
+	[SCHEMA_NAME] = {"schema_name", TEXTOID},
+	[RELATION_NAME] = {"relation_name", TEXTOID},
+	[MODE] = {"mode", TEXTOID},
+	[VERSION] = {"version", INT4OID},
+	[RETIRED] = {"retired", BOOLOID},
+	[WATCHED] = {"watched", BOOLOID},
+	[FINGERPRINT] = {"fingerprint", BYTEAOID},
+	[SHAPE] = {"shape", JSONBOID},
 };
+
+#define MAX_KEYS 2
 
 typedef struct Lookup
 {
 	const char *index;
-	ScanKeyData keys[2];
+	Column key_columns[MAX_KEYS];
+	Datum key_values[MAX_KEYS];
 	int key_count;
 	Snapshot snapshot; /* NULL for the latest */
 	bool skips_shapes;
@@ -54,19 +71,27 @@ typedef struct Lookup
 static void
 add_key(Lookup *lookup, Column column, DgValue value)
 {
-	ScanKeyInit(&lookup->keys[lookup->key_count++], (AttrNumber) (column + 1),
-				BTEqualStrategyNumber, value.type == TEXTOID ? F_TEXTEQ : F_INT8EQ, value.datum);
+	lookup->key_columns[lookup->key_count] = column;
+	lookup->key_values[lookup->key_count++] = value.datum;
 }
 
-static void
-require_known_columns(TupleDesc descriptor)
+/* Counts from 0. The search starts where the column is in a fresh installation. */
+static int
+position_of(TupleDesc descriptor, Column column)
 {
-	for (int i = 0; i < DG_LENGTH(column_types); i++)
-		if (i >= descriptor->natts || TupleDescAttr(descriptor, i)->atttypid != column_types[i])
-			ereport(
-				ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("table driftguard.contract does not have the columns it was created with"),
-				errhint("To repair it, SET driftguard.guard = off."));
+	for (int i = 0; i < descriptor->natts; i++)
+	{
+		int position = ((int) column + i) % descriptor->natts;
+		Form_pg_attribute attribute = TupleDescAttr(descriptor, position);
+
+		if (attribute->atttypid == columns[column].type &&
+			strcmp(NameStr(attribute->attname), columns[column].name) == 0)
+			return position;
+	}
+	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("table driftguard.contract has no column \"%s\" of type %s",
+				   columns[column].name, format_type_be(columns[column].type)),
+			errhint("To repair it, SET driftguard.guard = off."));
 }
 
 /* The value must outlast the scan's snapshot. It stays compressed, as it may never be read. */
@@ -107,26 +132,53 @@ contract_from(HeapTuple row, const Datum *values, bool skips_shape)
 	return contract;
 }
 
+static DgScan
+begin_scan(const Lookup *lookup, Snapshot snapshot, Relation table, const int *positions)
+{
+	ScanKeyData keys[MAX_KEYS];
+
+	for (int i = 0; i < lookup->key_count; i++)
+	{
+		Column column = lookup->key_columns[i];
+
+		ScanKeyInit(&keys[i], (AttrNumber) (positions[column] + 1), BTEqualStrategyNumber,
+					columns[column].type == TEXTOID ? F_TEXTEQ : F_INT8EQ, lookup->key_values[i]);
+	}
+	return dg_scan(snapshot, RelationGetRelid(table), dg_store_relation(lookup->index), keys,
+				   lookup->key_count);
+}
+
 /* In the index's order. */
 static List *
 find_all(Lookup *lookup)
 {
+	Relation table = table_open(dg_store_relation("contract"), AccessShareLock);
+	TupleDesc descriptor = RelationGetDescr(table);
 	Snapshot snapshot = RegisterSnapshot(lookup->snapshot ? lookup->snapshot : GetLatestSnapshot());
-	DgScan scan = dg_scan(snapshot, dg_store_relation("contract"), dg_store_relation(lookup->index),
-						  lookup->keys, lookup->key_count);
-	Datum *values = palloc(scan.descriptor->natts * sizeof(Datum));
-	bool *nulls = palloc(scan.descriptor->natts * sizeof(bool));
+	Datum *stored = palloc(descriptor->natts * sizeof(Datum));
+	bool *nulls = palloc(descriptor->natts * sizeof(bool));
+	int positions[COLUMN_COUNT];
 	List *contracts = NIL;
+	DgScan scan;
 	HeapTuple row;
 
-	require_known_columns(scan.descriptor);
+	for (Column column = 0; column < COLUMN_COUNT; column++)
+		positions[column] = position_of(descriptor, column);
+	scan = begin_scan(lookup, snapshot, table, positions);
 	while ((row = dg_scan_next(&scan)) != NULL)
 	{
+		Datum values[COLUMN_COUNT];
+
 		/* A null's value comes out as 0. */
-		heap_deform_tuple(row, scan.descriptor, values, nulls);
+		heap_deform_tuple(row, descriptor, stored, nulls);
+		for (Column column = 0; column < COLUMN_COUNT; column++)
+			values[column] = stored[positions[column]];
 		contracts = lappend(contracts, contract_from(row, values, lookup->skips_shapes));
 	}
+	pfree(stored);
+	pfree(nulls);
 	UnregisterSnapshot(snapshot);
+	table_close(table, AccessShareLock);
 	return contracts;
 }
 
