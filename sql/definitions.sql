@@ -11,3 +11,4 @@
 \ir channels.sql
 \ir connections.sql
 \ir guard.sql
+\ir replication.sql

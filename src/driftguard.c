@@ -17,6 +17,9 @@ char *dg_accept_setting;
 char *dg_org_setting;
 bool dg_record_query_text;
 
+/* Only sql/replication.sql reads it. */
+static bool copy_store;
+
 static const struct config_enum_entry guard_options[] = {
 	{"on", DG_GUARD_ON, false},	 {"warn", DG_GUARD_WARN, false}, {"off", DG_GUARD_OFF, false},
 	{"true", DG_GUARD_ON, true}, {"false", DG_GUARD_OFF, true},	 {NULL, 0, false},
@@ -41,6 +44,10 @@ _PG_init(void)
 							 "Whether events keep the text of DDL instead of its command tags.",
 							 "Query text can hold secrets, and every viewer can read events.",
 							 &dg_record_query_text, false, PGC_SUSET, 0, NULL, NULL, NULL);
+	DefineCustomBoolVariable("driftguard.copy_store",
+							 "Whether a subscriber takes its publisher's contracts and events.",
+							 "When off, it discards them and keeps its own.", &copy_store, false,
+							 PGC_SUSET, 0, NULL, NULL, NULL);
 	dg_document_init();
 	MarkGUCPrefixReserved("driftguard");
 

@@ -4,9 +4,10 @@
 
 SET LOCAL search_path = pg_catalog, pg_temp;
 
-\ir add_arguments.sql
+\ir begin.sql
+\ir open_to_pg_dump.sql
 
 \ir ../definitions.sql
+\ir ../compatibility_triggers.sql
 
-DROP PROCEDURE driftguard.add_arguments;
-\ir ../privileges.sql
+\ir finish.sql

@@ -95,15 +95,26 @@ def test_backup_role(source, target):
     assert_restored(source, target)
 
 
-def test_an_owner_is_told_what_it_cannot_dump_and_can_leave_it_out(db):
+def test_the_databases_owner_can_dump_the_store(db, target):
     db.execute(f"CREATE ROLE dumper LOGIN; ALTER DATABASE {db.name} OWNER TO dumper")
     db.execute("SET LOCAL ROLE dumper; CREATE TABLE mine (id int); SELECT drift_capture('mine')")
-    refusal = db.run("pg_dump", "--username=dumper", check=False).stderr
-    assert "permission denied" in refusal or "may lack SELECT privilege" in refusal
+    load(target, db.run("pg_dump", "--username=dumper").stdout)
+    assert stored(target) == stored(db)
+    with fails("42501"):
+        db.execute("SET LOCAL ROLE dumper; DELETE FROM driftguard.contract")
 
-    script = db.run("pg_dump", "--username=dumper", "--exclude-schema=driftguard").stdout
-    assert "CREATE TABLE public.mine" in script
-    assert "COPY driftguard." not in script
+
+def test_anyone_can_dump_the_schema_and_learns_no_contract(db):
+    db.execute("CREATE ROLE migrator LOGIN; GRANT CREATE ON SCHEMA public TO migrator")
+    db.execute("SET LOCAL ROLE migrator; CREATE TABLE mine (id serial)")
+    db.execute("SELECT drift_capture('mine', 'secret')")
+    for options in (["--schema-only"], ["--exclude-schema=driftguard"]):
+        script = db.run("pg_dump", "--username=migrator", *options).stdout
+        assert "CREATE TABLE public.mine" in script
+        assert "secret" not in script
+    assert "permission denied" in db.run("pg_dump", "--username=migrator", check=False).stderr
+    with fails("42501"):
+        db.execute("SET LOCAL ROLE migrator; SELECT nextval('driftguard.event_id_seq')")
 
 
 def test_a_dump_loaded_into_a_database_in_use_is_guarded(db, target):

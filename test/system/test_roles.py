@@ -21,6 +21,8 @@ CALLS = {
         "drift_infer('id=1', 'kv', encoding => 'UTF8')",
         "driftguard.report_items('{}')",
         "driftguard.visible_org('viewer')",
+        "driftguard.is_replicated_change()",
+        "driftguard.store_publications()",
     ],
     "viewer": [
         "drift_check()",
@@ -251,7 +253,7 @@ def test_every_public_function_and_relation_is_listed(roles):
 
     readable = roles.execute(
         "SELECT relname FROM pg_class WHERE relnamespace = 'driftguard'::regnamespace"
-        " AND has_table_privilege('nobody', oid, 'SELECT')"
+        " AND relkind <> 'S' AND has_table_privilege('nobody', oid, 'SELECT')"
     )
     assert {name for (name,) in readable} == set(sum(VIEWS.values(), []))
 

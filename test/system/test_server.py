@@ -63,7 +63,9 @@ def test_default_privileges_do_not_land_on_the_extension(db):
               WHERE nspname = 'driftguard') objects (name, acl, owner), aclexplode(acl)
         WHERE grantee <> owner ORDER BY 1, 2, 3"""
     plain = db.execute(privileges)
-    assert {granted[1:] for granted in plain} == {("-", "SELECT"), ("-", "EXECUTE"), ("-", "USAGE")}
+    assert {granted[1:] for granted in plain} == {
+        ("-", "SELECT"), ("-", "EXECUTE"), ("-", "USAGE"), ("pg_database_owner", "SELECT"),
+    }
 
     db.execute("DROP EXTENSION driftguard")
     for kind in ("TABLES", "SEQUENCES", "FUNCTIONS", "SCHEMAS"):
