@@ -11,7 +11,7 @@ DO $$
 DECLARE
     store_owner regrole :=
         (SELECT relowner FROM pg_class WHERE oid = 'driftguard.contract'::regclass);
-    found_by_update oid[] := nullif(current_setting('driftguard_update.found', true), '');
+    found_by_update text[] := nullif(current_setting('driftguard_update.found', true), '');
     object record;
     grantee text;
 BEGIN
@@ -21,7 +21,7 @@ BEGIN
             FROM pg_depend d
             JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'driftguard'
             WHERE d.refclassid = 'pg_extension'::regclass AND d.deptype = 'e'
-              AND d.objid <> ALL (coalesce(found_by_update, '{}'))
+              AND d.classid || '.' || d.objid <> ALL (coalesce(found_by_update, '{}'))
         )
         SELECT 'TABLE' AS kind, oid::regclass::text AS name, relowner AS owner, relacl AS acl,
                relkind <> 'v' AND relname <> 'first_use' AS is_dumped, 'SELECT' AS privilege,

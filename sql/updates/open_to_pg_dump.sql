@@ -12,7 +12,7 @@ BEGIN
                format('GRANT SELECT ON %s TO %s', c.oid::regclass,
                       CASE c.relkind WHEN 'r' THEN 'pg_database_owner' ELSE 'PUBLIC' END) AS command
         FROM pg_class c
-        WHERE c.oid = ANY (current_setting('driftguard_update.found')::oid[])
+        WHERE c.tableoid || '.' || c.oid = ANY (current_setting('driftguard_update.found')::text[])
           AND c.relkind IN ('r', 'S')
     LOOP
         EXECUTE object.command;
