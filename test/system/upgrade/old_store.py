@@ -26,23 +26,23 @@ SELECT drift_define('sample_' || format, drift_infer(first, format)) FROM sample
 # A view of the user's on each of our views, and on a call of each of our functions.
 USER_VIEWS = f"""
 SELECT format('CREATE VIEW mine.%I AS TABLE %s', relname, oid::regclass)
-FROM pg_class WHERE oid IN ({MEMBERS}) AND relkind = 'v'
+FROM pg_class WHERE (tableoid, oid) IN ({MEMBERS}) AND relkind = 'v'
 UNION ALL
 SELECT format('CREATE VIEW mine.%I AS SELECT result::text FROM %s.%I(%s) result',
               proname || '_' || pronargs || '_' || oid, pronamespace::regnamespace, proname,
               (SELECT string_agg('NULL::' || type::regtype, ', ') FROM unnest(proargtypes) type))
-FROM pg_proc WHERE oid IN ({MEMBERS}) AND proname LIKE 'drift\\_%'
+FROM pg_proc WHERE (tableoid, oid) IN ({MEMBERS}) AND proname LIKE 'drift\\_%'
 """
 
 USER_GRANTS = f"""
 SELECT format('GRANT EXECUTE ON FUNCTION %s TO pg_monitor', oid::regprocedure)
-FROM pg_proc WHERE oid IN ({MEMBERS})
+FROM pg_proc WHERE (tableoid, oid) IN ({MEMBERS})
 UNION ALL
 SELECT format('REVOKE EXECUTE ON FUNCTION %s FROM PUBLIC', oid::regprocedure)
 FROM pg_proc WHERE proname IN ('drift_try', 'drift_purge')
 UNION ALL
 SELECT format('GRANT SELECT ON %s TO pg_monitor', oid::regclass)
-FROM pg_class WHERE oid IN ({MEMBERS}) AND relkind IN ('r', 'v', 'S')
+FROM pg_class WHERE (tableoid, oid) IN ({MEMBERS}) AND relkind IN ('r', 'v', 'S')
 UNION ALL
 VALUES ('REVOKE SELECT ON driftguard.usage FROM PUBLIC')
 """

@@ -2,6 +2,7 @@
 
 from descriptions import objects
 from old_store import UPDATE
+from test_pg_upgrade import upgrade
 
 
 def test_an_updated_database_equals_a_fresh_one(copy_of, fresh):
@@ -28,3 +29,32 @@ def test_users_grants_are_still_dumped_after_the_update(updated, copy_of):
     again = copy_of("template0")
     again.run("psql", "-X", "-v", "ON_ERROR_STOP=1", input=updated.run("pg_dump").stdout)
     assert objects(again) == objects(updated)
+
+
+def test_another_superuser_can_run_the_update(copy_of, fresh):
+    updated = copy_of("old_empty")
+    updated.execute("CREATE ROLE other_superuser SUPERUSER")
+    updated.execute(f"SET ROLE other_superuser; {UPDATE}")
+    assert objects(updated) == objects(fresh)
+
+
+def test_users_grants_survive_pg_upgrade_and_then_the_update(
+    new_cluster, release, fresh, old
+):
+    before = new_cluster(installation=release)
+    shop = before.create_database("shop", extension=False)
+
+    # pg_upgrade keeps the OIDs of tables, and gives some of the same numbers to functions.
+    shop.execute(";".join(f"CREATE TABLE mine_{number} ()" for number in range(100)))
+    shop.execute(f"CREATE EXTENSION driftguard; {old.grants}")
+    after = new_cluster(start=False)
+    upgrade(before, after)
+    updated = after.database("shop")
+    updated.execute(UPDATE)
+
+    fresh.execute(old.grants)
+    assert objects(updated) == objects(fresh)
+    assert updated.value("SELECT count(relacl) FROM pg_class WHERE relname LIKE 'mine%'") == 0
+    again = after.create_database("again", extension=False)
+    again.run("psql", "-X", "-v", "ON_ERROR_STOP=1", input=updated.run("pg_dump").stdout)
+    assert objects(again) == objects(fresh)
