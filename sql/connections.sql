@@ -169,14 +169,11 @@ BEGIN
 
     -- Whoever heard of the trouble hears of its end.
     severity := CASE WHEN 'critical' IN (previous, n.health) THEN 'major' ELSE 'minor' END;
-    INSERT INTO driftguard.outbox (channel_id, message)
-    SELECT channel, jsonb_build_object(
+    PERFORM driftguard.queue_message(n.contract_id, jsonb_build_object(
         'type', 'health', 'org', n.org, 'at', now(), 'connection', n.name, 'kind', n.kind,
         'contract', (SELECT name FROM driftguard.contract WHERE id = n.contract_id),
         'health', n.health, 'previous_health', previous, 'severity', severity,
-        'failures', n.failures, 'error', error)
-    FROM driftguard.channels_hearing(n.org, n.contract_id, NULL, severity) channel;
-    NOTIFY driftguard;
+        'failures', n.failures, 'error', error));
 END
 $$;
 COMMENT ON FUNCTION driftguard.service_finish_poll IS
@@ -206,14 +203,3 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION driftguard.service_reseal IS
     'For the program: stores a credential that it has encrypted under a newer key';
-
--- No foreign key stops a message from being queued while its channel is being dropped.
-CREATE FUNCTION driftguard.service_sweep() RETURNS void
-    LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-BEGIN ATOMIC
-    SELECT driftguard.require_service();
-    DELETE FROM driftguard.outbox o
-    WHERE NOT EXISTS (SELECT FROM driftguard.channel h WHERE h.id = o.channel_id);
-END;
-COMMENT ON FUNCTION driftguard.service_sweep IS
-    'For the program: deletes messages whose channel is gone';

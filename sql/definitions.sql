@@ -8,6 +8,7 @@
 \ir documents.sql
 \ir exchange.sql
 \ir monitors.sql
+\ir outbox.sql
 \ir channels.sql
 \ir connections.sql
 \ir guard.sql

@@ -9,6 +9,7 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 \ir store/organisations.sql
 \ir store/contracts.sql
 \ir store/events.sql
+\ir store/inbox_order.sql
 \ir store/service.sql
 
 \ir definitions.sql

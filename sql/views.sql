@@ -60,7 +60,7 @@ SELECT id, contract, severity, score, blocked,
        CASE WHEN length(summary) > 50 THEN left(summary, 47) || '...' ELSE summary END AS summary
 FROM driftguard.event e
 WHERE org = (SELECT driftguard.visible_org('viewer')) AND status = 'pending'
-ORDER BY severity, score DESC, id DESC;
+ORDER BY driftguard.severity_rank(severity) DESC, score DESC, id DESC;
 COMMENT ON VIEW driftguard.inbox IS 'The pending events, worst first';
 
 CREATE VIEW driftguard.sightings WITH (security_barrier) AS

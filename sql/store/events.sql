@@ -35,9 +35,6 @@ CREATE TABLE driftguard.event (
 CREATE INDEX event_open_digest ON driftguard.event (digest)
     WHERE status <> 'resolved' OR reviewed_at IS NULL;
 
--- The alphabet has major, minor and trivial in order.
-CREATE INDEX event_inbox ON driftguard.event (org, severity, score DESC, id DESC)
-    WHERE status = 'pending';
 CREATE INDEX event_status ON driftguard.event (org, status, created_at);
 CREATE INDEX event_severity ON driftguard.event (org, severity, created_at);
 CREATE INDEX event_contract ON driftguard.event (org, contract, created_at);

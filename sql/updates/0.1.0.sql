@@ -7,6 +7,9 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 \ir begin.sql
 \ir open_to_pg_dump.sql
 
+DROP INDEX driftguard.event_inbox;
+\ir ../store/inbox_order.sql
+
 \ir ../definitions.sql
 \ir ../compatibility_triggers.sql
 

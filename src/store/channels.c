@@ -1,4 +1,4 @@
-/* Channels. Their deliveries are the business of sql/channels.sql. */
+/* Channels. Their messages wait in the outbox. */
 #include "postgres.h"
 
 #include "miscadmin.h"
@@ -6,7 +6,7 @@
 #include "core/compare/change.h"
 #include "store/channels.h"
 #include "store/monitors.h"
-#include "store/notify.h"
+#include "store/outbox.h"
 #include "store/service.h"
 
 static void
@@ -56,10 +56,7 @@ dg_channel_create(DgChannel channel, bool replace)
 				  dg_text(channel.monitor), dg_text(channel.min_severity),
 				  dg_text(GetUserNameFromId(GetUserId(), false)), dg_bool(replace)));
 	dg_require_inserted(saved, "channel", channel.name);
-	dg_query("UPDATE driftguard.outbox SET not_before = DEFAULT"
-			 " WHERE channel_id = $1 AND isfinite(not_before)",
-			 DG_VALUES(dg_cell(saved, 0, 0)));
-	dg_notify_at_commit();
+	dg_outbox_retry(dg_cell(saved, 0, 0));
 }
 
 void
@@ -75,11 +72,10 @@ dg_channel_set_severity(const char *org, const char *name, const char *min_sever
 void
 dg_channel_drop(const char *org, const char *name)
 {
-	dg_require_found(
-		dg_query("WITH gone AS (DELETE FROM driftguard.channel WHERE org = $1 AND name = $2"
-				 " RETURNING id),"
-				 " messages AS (DELETE FROM driftguard.outbox WHERE channel_id IN (TABLE gone))"
-				 " TABLE gone",
-				 DG_VALUES(dg_text(org), dg_text(name))),
-		"channel", name);
+	DgRows dropped =
+		dg_query("DELETE FROM driftguard.channel WHERE org = $1 AND name = $2 RETURNING id",
+				 DG_VALUES(dg_text(org), dg_text(name)));
+
+	dg_require_found(dropped, "channel", name);
+	dg_outbox_discard(dropped);
 }

@@ -1,18 +1,8 @@
-/* Channels, and the part of a statement that queues messages for them. */
+/* Channels: where notifications go. */
 #ifndef DG_CHANNELS_H
 #define DG_CHANNELS_H
 
-#include "server/value.h"
-
-/*
- * Queues a message of the type for each row of a CTE "changed", which returns whole events. It is
- * part of the statement that writes the event, since DDL would pay for a second one.
- */
-#define DG_QUEUE_MESSAGES(type)                                                                    \
-	"INSERT INTO driftguard.outbox (channel_id, message)"                                          \
-	" SELECT channel, driftguard.event_message('" type "', e.event) FROM changed e,"               \
-	" driftguard.channels_hearing((e.event).org, (e.event).contract_id,"                           \
-	" CASE (e.event).origin WHEN 'monitor' THEN (e.event).actor END, (e.event).severity) channel"
+#include "store/outbox.h"
 
 typedef struct DgChannel
 {

@@ -15,9 +15,9 @@
 #include "core/compare/verdict.h"
 #include "server/scan.h"
 #include "server/shape_json.h"
-#include "store/channels.h"
 #include "store/events.h"
 #include "store/notify.h"
+#include "store/outbox.h"
 #include "store/query.h"
 
 /* The parameters of INSERT_EVENT, in order, and then the file to note as a sighting. */

@@ -5,6 +5,7 @@
 #include "utils/builtins.h"
 
 #include "store/monitors.h"
+#include "store/outbox.h"
 #include "store/service.h"
 
 #define TOKEN_BYTES 32
@@ -84,9 +85,9 @@ dg_monitor_drop(const char *org, const char *name)
 	dg_require_found(dg_query("DELETE FROM driftguard.monitor WHERE org = $1 AND name = $2",
 							  DG_VALUES(dg_text(org), dg_text(name))),
 					 "monitor", name);
-	dg_query("WITH channels AS (DELETE FROM driftguard.channel WHERE org = $1 AND monitor = $2"
-			 " RETURNING id) DELETE FROM driftguard.outbox WHERE channel_id IN (TABLE channels)",
-			 DG_VALUES(dg_text(org), dg_text(name)));
+	dg_outbox_discard(
+		dg_query("DELETE FROM driftguard.channel WHERE org = $1 AND monitor = $2 RETURNING id",
+				 DG_VALUES(dg_text(org), dg_text(name))));
 }
 
 int64

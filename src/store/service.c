@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "store/connections.h"
+#include "store/outbox.h"
 #include "store/service.h"
 
 #define MAX_NAME_BYTES 600
@@ -73,14 +74,15 @@ dg_hold_contract(int64 id)
 void
 dg_drop_attachments(const DgContract *contract)
 {
+	DgRows channels = dg_query(
+		"WITH monitors AS (DELETE FROM driftguard.monitor WHERE org = $1 AND contract_id = $2)"
+		" DELETE FROM driftguard.channel WHERE org = $1 AND contract_id = $2 RETURNING id",
+		DG_VALUES(dg_text(contract->org), dg_int8(contract->id)));
 	DgRows connections = dg_query(
-		"WITH monitors AS (DELETE FROM driftguard.monitor WHERE org = $1 AND contract_id = $2),"
-		" channels AS (DELETE FROM driftguard.channel WHERE org = $1 AND contract_id = $2"
-		" RETURNING id),"
-		" messages AS (DELETE FROM driftguard.outbox WHERE channel_id IN (TABLE channels))"
-		" DELETE FROM driftguard.connection WHERE org = $1 AND contract_id = $2 RETURNING id",
+		"DELETE FROM driftguard.connection WHERE org = $1 AND contract_id = $2 RETURNING id",
 		DG_VALUES(dg_text(contract->org), dg_int8(contract->id)));
 
+	dg_outbox_discard(channels);
 	for (int i = 0; i < connections.count; i++)
 		dg_connection_forget_files(dg_cell(connections, i, 0));
 }

@@ -70,8 +70,18 @@ END $$;
 SELECT filter, index_for('SELECT id FROM driftguard.events WHERE ' || filter) ~ split_part(filter, ' ', 1) AS indexed
 FROM unnest(ARRAY['status = ''ignored''', 'severity = ''major''', 'contract = ''t''', 'created_at > ''2020-01-01''']) filter;
 
+-- The inbox is read in the order of its index, with no sort.
+CREATE FUNCTION plan_of(query text) RETURNS jsonb LANGUAGE plpgsql SET enable_sort = off AS $$
+DECLARE plan jsonb;
+BEGIN
+    EXECUTE 'EXPLAIN (FORMAT JSON) ' || query INTO plan;
+    RETURN plan;
+END $$;
+SELECT plan @? '$.**."Index Name" ? (@ == "event_inbox")' AS indexed, plan @? '$.**."Sort Key"' AS sorted
+FROM plan_of('SELECT * FROM driftguard.inbox LIMIT 50') plan;
+
 DROP VIEW states;
-DROP FUNCTION arrives, index_for;
+DROP FUNCTION arrives, index_for, plan_of;
 DROP EXTENSION driftguard;
 DROP TABLE t;
 CREATE EXTENSION driftguard;

@@ -23,6 +23,7 @@ CALLS = {
         "driftguard.visible_org('viewer')",
         "driftguard.is_replicated_change()",
         "driftguard.store_publications()",
+        "driftguard.severity_rank('major')",
     ],
     "viewer": [
         "drift_check()",

@@ -7,12 +7,13 @@ WITH period AS (
     SELECT * FROM driftguard.events
     WHERE status = 'pending' OR created_at >= (SELECT first_day FROM period)
 ), chosen AS (
-    -- The alphabet has major, minor and trivial in order.
-    SELECT id, row_number() OVER () AS position
-    FROM (SELECT id FROM wanted
-          ORDER BY status <> 'pending', CASE status WHEN 'pending' THEN severity END,
-                   CASE status WHEN 'pending' THEN score END DESC, id DESC
-          LIMIT $2::integer) AS ordered
+    -- Pending events come first, in the inbox's order.
+    SELECT id, row_number() OVER (ORDER BY place, id DESC) AS position
+    FROM ((SELECT id, row_number() OVER () AS place FROM driftguard.inbox LIMIT $2::integer)
+          UNION ALL
+          (SELECT id, NULL FROM wanted WHERE status <> 'pending'
+           ORDER BY id DESC LIMIT $2::integer)) AS candidates
+    ORDER BY position LIMIT $2::integer
 ), event AS (
     SELECT position, e.*
     FROM chosen, LATERAL (SELECT * FROM driftguard.events WHERE id = chosen.id) AS e
