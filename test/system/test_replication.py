@@ -217,7 +217,7 @@ def test_creating_the_extension_warns_before_any_row_is_written(link):
 
 
 def test_a_publication_of_generated_columns_gets_a_second_warning(link):
-    is_possible = link.publisher.value("SELECT current_setting('server_version_num')::int") >= 180000
+    is_possible = int(link.publisher.value("SHOW server_version_num")) >= 180000
     option = "WITH (publish_generated_columns = stored)" if is_possible else ""
     given = warnings(link.publisher, f"CREATE PUBLICATION mine FOR ALL TABLES {option}")
     assert ["generated" in text for text in given] == [False] + [True] * is_possible
