@@ -1,7 +1,8 @@
 /* Reads CSV: a column for each name in the header, typed by the fields below it. */
-#include "document/csv_rows.h"
-
 #include <string.h>
+
+#include "document/csv_layout.h"
+#include "document/formats.h"
 
 typedef struct CsvReader
 {
@@ -54,9 +55,10 @@ read_name(CsvReader *reader, const DgCsvRow *row, DgSpan name)
 }
 
 static void
-read_field(void *state, const DgCsvRow *row, DgSpan field)
+read_field(void *state, const DgCsvRow *row, const DgCsvField *value)
 {
 	CsvReader *reader = state;
+	DgSpan field = value->text;
 	DgPathNode **column;
 
 	if (!reader->has_header)
@@ -110,7 +112,7 @@ dg_read_csv(const DgDocument *document, DgOutline *outline)
 	CsvReader reader = {
 		.document = document,
 		.outline = outline,
-		.spelling = dg_csv_spelling(layout.delimiter),
+		.spelling = dg_csv_spelling(layout.dialect.delimiter),
 	};
 	const char *unclosed;
 
@@ -118,7 +120,7 @@ dg_read_csv(const DgDocument *document, DgOutline *outline)
 		dg_malformed(document, layout.table.start, "expected a header, but the row holds values");
 	dg_path_node_open(&outline->root);
 	unclosed =
-		dg_csv_scan(layout.table, layout.delimiter, (DgCsvVisitor){read_field, read_row, &reader});
+		dg_csv_scan(layout.table, layout.dialect, (DgCsvVisitor){read_field, read_row, &reader});
 	if (unclosed != NULL)
 		dg_malformed(document, unclosed, "a quote is never closed");
 

@@ -6,7 +6,7 @@
  * the earlier row is taken: a title mistaken for the header gets an error at the next row, while
  * data mistaken for it would put values in the shape.
  */
-#include "document/csv_rows.h"
+#include "document/csv_layout.h"
 
 #include <string.h>
 
@@ -44,9 +44,10 @@ typedef struct Sample
 } Sample;
 
 static void
-sample_field(void *state, const DgCsvRow *row, DgSpan field)
+sample_field(void *state, const DgCsvRow *row, const DgCsvField *value)
 {
 	Sample *sample = state;
+	DgSpan field = value->text;
 	DgInferred type = dg_infer_scalar(field, dg_csv_spelling(sample->delimiter));
 
 	if (field.start == field.end)
@@ -103,7 +104,8 @@ take_sample(Sample *sample, const DgDocument *document, char delimiter)
 	if (dg_span_length(text) > SAMPLE_BYTES)
 		text.end = text.start + SAMPLE_BYTES;
 	*sample = (Sample){.delimiter = delimiter};
-	dg_csv_scan(text, delimiter, (DgCsvVisitor){sample_field, sample_row, sample});
+	dg_csv_scan(text, (DgCsvDialect){.delimiter = delimiter, .quote = '"'},
+				(DgCsvVisitor){sample_field, sample_row, sample});
 	find_width(sample);
 }
 
@@ -315,7 +317,8 @@ end_of_table(DgSpan table, char delimiter)
 DgCsvLayout
 dg_csv_layout(const DgDocument *document)
 {
-	DgCsvLayout layout = {.delimiter = ',', .table = {document->start, document->end}};
+	DgCsvLayout layout = {.dialect = {.delimiter = ',', .quote = '"'},
+						  .table = {document->start, document->end}};
 	Sample sample;
 	int best_support = 0;
 	int best_width = 0;
@@ -331,14 +334,14 @@ dg_csv_layout(const DgDocument *document)
 		header = header_of_table(&sample);
 		if (!is_table(&sample, header))
 			continue;
-		layout.delimiter = delimiters[i];
+		layout.dialect.delimiter = delimiters[i];
 		layout.table.start = sample.rows[header].start;
 		layout.lacks_header = is_record(&sample, header);
 		best_support = sample.support;
 		best_width = sample.width;
 	}
 	if (best_support > 0)
-		layout.table.end = end_of_table(layout.table, layout.delimiter);
+		layout.table.end = end_of_table(layout.table, layout.dialect.delimiter);
 	else if (sample.count > 0)
 		layout.table.start = sample.rows[header_of_list(&sample)].start;
 	return layout;

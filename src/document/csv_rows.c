@@ -1,129 +1,181 @@
 /*
- * Splits delimited text into rows and fields with libcsv.
+ * Splits delimited text into rows and fields.
  *
- * libcsv gets the host's allocator, so a visitor may fail without leaking. It reports no positions,
- * so it is fed a line at a time.
+ * A field without quotes is a stretch of the text, and is not copied. libcsv reads the quoted ones.
+ * It is given one field at a time, because it reports neither positions nor whether a field had
+ * quotes. It uses the host's allocator, so a visitor may fail without leaking.
  */
 #include "document/csv_rows.h"
 
 #include <csv.h>
 #include <string.h>
 
-#define OPTIONS (CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL)
-#define MAX_PIECE 65536
-#define FIRST_BUFFER_SIZE 128
-
 typedef struct Scan
 {
+	DgCsvDialect dialect;
 	DgCsvVisitor visitor;
+	const char *end;
+	bool ends_field[256];
 	DgCsvRow row;
-	const char *piece_end;
-	bool row_spans_lines;
-	bool stopped;
+	struct csv_parser parser;
 } Scan;
 
-static void
-end_field(void *text, size_t length, void *state)
+static inline void
+visit_field(Scan *scan, DgSpan whole, bool is_quoted)
 {
-	Scan *scan = state;
-	const char *start = text ? text : "";
-	DgSpan field = dg_span_trim((DgSpan){start, start + length});
+	DgCsvField field = {dg_span_trim(whole), whole, is_quoted};
 
-	scan->visitor.field(scan->visitor.state, &scan->row, field);
+	scan->visitor.field(scan->visitor.state, &scan->row, &field);
 	scan->row.fields++;
-	scan->row.filled += field.start < field.end;
+	scan->row.filled += field.text.start < field.text.end;
 }
 
 static void
-end_row(int terminator, void *state)
+visit_quoted_field(void *text, size_t length, void *scan)
 {
-	Scan *scan = state;
+	const char *start = text ? text : "";
 
-	/* The LF of a CRLF ends no second row. */
-	if (scan->row.start == scan->piece_end)
-		return;
-	scan->row.is_cut_short = terminator == -1;
-	scan->stopped = !scan->visitor.row(scan->visitor.state, &scan->row);
-	scan->row = (DgCsvRow){.start = scan->piece_end};
-	scan->row_spans_lines = false;
+	visit_field(scan, (DgSpan){start, start + length}, true);
 }
 
-static const char *
-end_of_piece(DgSpan text)
+/* The next delimiter or line end, or else the end of the text. */
+static inline const char *
+next_break(const Scan *scan, const char *at)
 {
-	const char *limit = dg_span_length(text) > MAX_PIECE ? text.start + MAX_PIECE : text.end;
+	while (at < scan->end && !scan->ends_field[(unsigned char) *at])
+		at++;
+	return at;
+}
 
-	return dg_skip_line_end(dg_line_at(text.start, limit).end, text.end);
+/* False at a stray quote. */
+static bool
+feed(Scan *scan, const char *bytes, size_t length)
+{
+	/* libcsv grows its buffer by a fixed step, which would be quadratic in a huge field. */
+	csv_set_blk_size(&scan->parser, 1 + length + csv_get_buffer_size(&scan->parser) / 2);
+	return csv_parse(&scan->parser, bytes, length, visit_quoted_field, NULL, scan) == length;
+}
+
+/* libcsv knows only doubled quotes. As in COPY, the escape counts before a quote or itself. */
+static bool
+feed_unescaped(Scan *scan, DgSpan text)
+{
+	const char doubled[] = {scan->dialect.quote, scan->dialect.quote};
+	char escape = scan->dialect.escape;
+
+	for (const char *at = text.start; escape != '\0' && at + 1 < text.end; at++)
+	{
+		if (*at != escape || (at[1] != escape && at[1] != doubled[0]))
+			continue;
+		if (!feed(scan, text.start, (size_t) (at - text.start)) ||
+			!(at[1] == escape ? feed(scan, at, 1) : feed(scan, doubled, sizeof(doubled))))
+			return false;
+		text.start = ++at + 1;
+	}
+	return feed(scan, text.start, dg_span_length(text));
+}
+
+/*
+ * After a stray quote, as in "Big" Joe, the field is plain text, as it is to a spreadsheet. But a
+ * quote that is stray on a later line shows that the first one was never closed.
+ */
+static const char *
+take_as_plain(Scan *scan, DgSpan field)
+{
+	if (dg_line_at(field.start, field.end).end < field.end)
+		return NULL;
+	csv_fini(&scan->parser, NULL, NULL, NULL);
+	visit_field(scan, field, false);
+	return field.end;
+}
+
+/* Returns the end of the field that starts with this quote, or NULL if it is never closed. */
+static const char *
+take_quoted(Scan *scan, const char *quote)
+{
+	int position = scan->row.fields;
+
+	for (const char *at = quote;;)
+	{
+		const char *stop = next_break(scan, at);
+
+		if (!feed_unescaped(scan, (DgSpan){at, stop + (stop < scan->end)}))
+			return take_as_plain(scan, (DgSpan){quote, stop});
+		if (stop == scan->end)
+			return csv_fini(&scan->parser, visit_quoted_field, NULL, scan) == 0 ? stop : NULL;
+		if (scan->row.fields > position)
+			return stop;
+		dg_checkpoint();
+		at = stop + 1;
+	}
+}
+
+static inline const char *
+take_field(Scan *scan, const char *start)
+{
+	const char *at = start;
+
+	while (at < scan->end && (*at == ' ' || *at == '\t') && *at != scan->dialect.delimiter)
+		at++;
+	if (at < scan->end && *at == scan->dialect.quote)
+		return take_quoted(scan, at);
+	at = next_break(scan, at);
+	visit_field(scan, (DgSpan){start, at}, false);
+	return at;
+}
+
+/* Returns the row's line end or the end of the text, or NULL if a quote is never closed. */
+static const char *
+take_row(Scan *scan, const char *at)
+{
+	while ((at = take_field(scan, at)) != NULL && at < scan->end && !dg_is_line_end(*at))
+		at++;
+	return at;
 }
 
 /* A line such as ----+------, which psql and other clients draw under the header. */
 static bool
-is_rule(DgSpan line)
+is_rule(const char *start, const char *end)
 {
 	int strokes = 0;
 
-	for (const char *at = line.start; at < line.end; at++)
+	for (const char *at = start; at < end && !dg_is_line_end(*at); at++)
 	{
-		if (strchr("-=+:,;| \t\r\n", *at) == NULL)
+		if (dg_is_alphanumeric(*at) || strchr("-=+:,;| \t", *at) == NULL)
 			return false;
-		strokes += at > line.start && *at == at[-1] && (*at == '-' || *at == '=');
+		strokes += at > start && *at == at[-1] && (*at == '-' || *at == '=');
 	}
 	return strokes > 1;
 }
 
-/*
- * Strict libcsv stops at a stray quote, as in 5" pipe or "Big" Joe. The rest of that field is then
- * plain text, as it is to a spreadsheet; lenient libcsv would swallow rows up to the next quote.
- * False if the quote is stray because one on an earlier line was never closed.
- */
-static bool
-parse_piece(struct csv_parser *parser, Scan *scan, const char *at)
-{
-	for (;;)
-	{
-		csv_set_opts(parser, OPTIONS);
-		at += csv_parse(parser, at, (size_t) (scan->piece_end - at), end_field, end_row, scan);
-		if (at == scan->piece_end)
-			break;
-		if (parser->quoted && scan->row_spans_lines)
-			return false;
-
-		/* After a second stray quote libcsv still expects the field to end, as a quoted one. */
-		if (*at != '"')
-			parser->quoted = false;
-		csv_set_opts(parser, OPTIONS & ~CSV_STRICT);
-		at += csv_parse(parser, at, 1, end_field, end_row, scan);
-	}
-	scan->row_spans_lines |= scan->row.start < at && dg_is_line_end(at[-1]);
-	return true;
-}
-
 const char *
-dg_csv_scan(DgSpan text, char delimiter, DgCsvVisitor visitor)
+dg_csv_scan(DgSpan text, DgCsvDialect dialect, DgCsvVisitor visitor)
 {
-	Scan scan = {.visitor = visitor, .row.start = text.start};
-	struct csv_parser parser;
-	bool is_closed = true;
+	Scan scan = {.dialect = dialect, .visitor = visitor, .end = text.end};
+	const char *at = text.start;
 
-	csv_init(&parser, OPTIONS);
-	csv_set_delim(&parser, (unsigned char) delimiter);
-	csv_set_realloc_func(&parser, dg_realloc);
-	csv_set_free_func(&parser, dg_free);
+	scan.ends_field[(unsigned char) dialect.delimiter] = true;
+	scan.ends_field['\n'] = scan.ends_field['\r'] = true;
+	csv_init(&scan.parser, CSV_STRICT | CSV_STRICT_FINI);
+	csv_set_delim(&scan.parser, (unsigned char) dialect.delimiter);
+	csv_set_quote(&scan.parser, (unsigned char) dialect.quote);
+	csv_set_realloc_func(&scan.parser, dg_realloc);
+	csv_set_free_func(&scan.parser, dg_free);
 
-	for (; text.start < text.end && is_closed && !scan.stopped; text.start = scan.piece_end)
+	for (; at < text.end; at = dg_skip_line_end(at, text.end))
 	{
 		dg_checkpoint();
-		scan.piece_end = end_of_piece(text);
-
-		/* libcsv grows its buffer by a fixed step, which is quadratic in a huge field. */
-		csv_set_blk_size(&parser, FIRST_BUFFER_SIZE + csv_get_buffer_size(&parser) / 2);
-		if (scan.row.start == text.start && is_rule((DgSpan){text.start, scan.piece_end}))
-			scan.row.start = scan.piece_end;
-		else
-			is_closed = parse_piece(&parser, &scan, text.start);
+		if (*at == dialect.comment || is_rule(at, text.end))
+		{
+			at = dg_line_at(at, text.end).end;
+			continue;
+		}
+		scan.row = (DgCsvRow){.start = at};
+		at = take_row(&scan, at);
+		scan.row.is_cut_short = at == text.end;
+		if (at == NULL || !visitor.row(visitor.state, &scan.row))
+			break;
 	}
-	if (is_closed && !scan.stopped)
-		is_closed = csv_fini(&parser, end_field, end_row, &scan) == 0;
-	csv_free(&parser);
-	return is_closed ? NULL : scan.row.start;
+	csv_free(&scan.parser);
+	return at == NULL ? scan.row.start : NULL;
 }

@@ -8,6 +8,7 @@
 
 #include "document/document.h"
 #include "document/encoding.h"
+#include "document/formats.h"
 #include "document/sniff.h"
 
 #define DEFAULT_MAX_SIZE (256 * 1024 * 1024)
@@ -127,16 +128,25 @@ DgShape *
 dg_document_shape(const char *bytes, size_t length, bool is_text, const char *format,
 				  const char *source, const char *encoding)
 {
-	DgSpan whole = {bytes, bytes + length};
+	DgSpan text = {bytes, bytes + length};
 	DgOrigin origin = format ? format_named(format) : DG_DECLARED;
-	DgEncoded encoded;
+	const char *marked;
 
 	dg_document_check_size(length);
-	encoded = is_text ? dg_encoded_text(whole) : dg_encoded_bytes(whole, encoding);
-	encoded.bytes = without_end_mark(encoded.bytes);
-	if (dg_skip_space(encoded.bytes.start, encoded.bytes.end) == encoded.bytes.end)
+	if (encoding != NULL)
+		dg_require_encoding(encoding);
+	marked = dg_take_byte_order_mark(&text);
+	if (is_text || marked != NULL)
+		encoding = marked ? marked : GetDatabaseEncodingName();
+	if (encoding != NULL && !(is_text && GetDatabaseEncoding() == PG_UTF8))
+		text = dg_to_utf8(text, encoding);
+
+	text = without_end_mark(text);
+	if (dg_skip_space(text.start, text.end) == text.end)
 		dg_fail(DG_MALFORMED, "document is empty");
 	if (format == NULL)
-		origin = format_of(encoded.bytes, source);
-	return read_document(dg_to_utf8(encoded, origin), origin, source);
+		origin = format_of(text, source);
+	if (encoding == NULL)
+		text = dg_to_utf8(text, origin == DG_XML ? dg_declared_encoding(text) : "UTF8");
+	return read_document(text, origin, source);
 }

@@ -1,123 +1,68 @@
-/* Turns a document's bytes into UTF-8, by the server's conversions. It never guesses. */
+/*
+ * Turns a document's bytes into UTF-8. The server converts from the encodings that it has a name
+ * for, and iconv from the others, such as UTF-16. No encoding is guessed.
+ */
 #include "postgres.h"
+
+#include <iconv.h>
 
 #include "catalog/namespace.h"
 #include "mb/pg_wchar.h"
-#include "miscadmin.h"
 
 #include "document/encoding.h"
 
-#define UNSTATED (-1)
-#define UTF8_MARK "\xEF\xBB\xBF"
-#define UTF16_LE_MARK "\xFF\xFE"
-#define UTF16_BE_MARK "\xFE\xFF"
 #define MAX_XML_DECLARATION 256
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
 
-/* Names that XML declarations and HTTP headers use, and that the server does not know. */
 static const struct
 {
-	const char *name;
-	int encoding;
-} aliases[] = {
-	{"us-ascii", PG_UTF8},	{"ascii", PG_UTF8},		{"cp1250", PG_WIN1250},
-	{"cp1251", PG_WIN1251}, {"cp1252", PG_WIN1252}, {"gb2312", PG_GBK},
-};
+	const char *bytes;
+	const char *encoding;
+} marks[] = {{"\xEF\xBB\xBF", "UTF8"}, {"\xFF\xFE", "UTF-16LE"}, {"\xFE\xFF", "UTF-16BE"}};
 
-static int
-encoding_named(const char *name)
+/* To iconv, an empty name means the locale's encoding, and a slash starts options. */
+static bool
+open_converter(const char *name, iconv_t *converter)
 {
-	for (int i = 0; i < DG_LENGTH(aliases); i++)
-		if (pg_strcasecmp(name, aliases[i].name) == 0)
-			return aliases[i].encoding;
-	return pg_char_to_encoding(name);
-}
-
-static void
-fail_to_convert(const char *encoding, size_t line, size_t offset)
-{
-	ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-			errmsg("document is not valid %s at line %zu, offset %zu; its encoding can be given in "
-				   "the argument \"encoding\"",
-				   encoding, line, offset),
-			errhint("Spreadsheets on Windows often write WIN1252."));
-}
-
-static pg_wchar
-utf16_unit(const char *at, bool is_big_endian)
-{
-	const unsigned char *bytes = (const unsigned char *) at;
-
-	return is_big_endian ? bytes[0] << 8 | bytes[1] : bytes[1] << 8 | bytes[0];
-}
-
-/* The server has no conversion from UTF-16, only its parts. */
-static DgEncoded
-from_utf16(DgSpan bytes, bool is_big_endian)
-{
-	char *start = palloc_extended(dg_span_length(bytes) / 2 * 3 + 1, MCXT_ALLOC_HUGE);
-	char *end = start;
-
-	for (const char *at = bytes.start; at < bytes.end; at += 2)
-	{
-		pg_wchar code = bytes.end - at >= 2 ? utf16_unit(at, is_big_endian) : 0;
-
-		CHECK_FOR_INTERRUPTS();
-		if (is_utf16_surrogate_first(code) && bytes.end - at >= 4 &&
-			is_utf16_surrogate_second(utf16_unit(at + 2, is_big_endian)))
-		{
-			at += 2;
-			code = surrogate_pair_to_codepoint(code, utf16_unit(at, is_big_endian));
-		}
-		if (code == 0 || is_utf16_surrogate_first(code) || is_utf16_surrogate_second(code))
-			fail_to_convert("UTF-16", dg_line_number(start, end), (size_t) (at - bytes.start));
-		end += pg_utf_mblen(unicode_to_utf8(code, (unsigned char *) end));
-	}
-	return (DgEncoded){{start, end}, PG_UTF8, true};
+	if (name[0] == '\0' || name[strspn(name, NAME_CHARACTERS)] != '\0')
+		return false;
+	*converter = iconv_open("UTF-8", name);
+	return (intptr_t) *converter != -1;
 }
 
 static bool
-take_mark(DgSpan *bytes, const char *mark)
+is_known(const char *name)
 {
-	if (!dg_span_starts_with(*bytes, mark))
-		return false;
+	iconv_t converter;
 
-	/* A tool that adds a mark may not see the one that is there. */
-	while (dg_span_starts_with(*bytes, mark))
-		bytes->start += strlen(mark);
-	return true;
+	return pg_char_to_encoding(name) >= 0 ||
+		   (open_converter(name, &converter) && iconv_close(converter) == 0);
 }
 
-DgEncoded
-dg_encoded_text(DgSpan text)
+void
+dg_require_encoding(const char *name)
 {
-	int encoding = GetDatabaseEncoding();
-
-	if (encoding == PG_UTF8 || encoding == PG_SQL_ASCII)
-		take_mark(&text, UTF8_MARK);
-	return (DgEncoded){text, encoding, encoding == PG_UTF8};
-}
-
-DgEncoded
-dg_encoded_bytes(DgSpan bytes, const char *encoding)
-{
-	bool is_utf16 = encoding != NULL && pg_strncasecmp(encoding, "UTF-16", strlen("UTF-16")) == 0;
-	int named = encoding ? encoding_named(encoding) : UNSTATED;
-
-	if (encoding != NULL && named == UNSTATED && !is_utf16)
+	if (!is_known(name))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("unknown encoding \"%s\"", encoding),
+				errmsg("unknown encoding \"%s\"", name),
 				errhint("Use one of PostgreSQL's names, such as LATIN1 or WIN1252, or UTF-16LE or "
 						"UTF-16BE."));
+}
 
-	if (take_mark(&bytes, UTF8_MARK))
-		return (DgEncoded){bytes, PG_UTF8, false};
-	if (take_mark(&bytes, UTF16_LE_MARK))
-		return from_utf16(bytes, false);
-	if (take_mark(&bytes, UTF16_BE_MARK))
-		return from_utf16(bytes, true);
-	if (is_utf16)
-		return from_utf16(bytes, pg_strcasecmp(encoding, "UTF-16BE") == 0);
-	return (DgEncoded){bytes, named, false};
+const char *
+dg_take_byte_order_mark(DgSpan *bytes)
+{
+	for (int i = 0; i < DG_LENGTH(marks); i++)
+	{
+		if (!dg_span_starts_with(*bytes, marks[i].bytes))
+			continue;
+
+		/* A tool that adds a mark may not see the one that is there. */
+		while (dg_span_starts_with(*bytes, marks[i].bytes))
+			bytes->start += strlen(marks[i].bytes);
+		return marks[i].encoding;
+	}
+	return NULL;
 }
 
 /* The name in <?xml ... encoding="name"?>, or NULL. */
@@ -136,78 +81,94 @@ declared_name(DgSpan bytes)
 	if (name == NULL || (name = strpbrk(name, "\"'")) == NULL)
 		return NULL;
 	name++;
-	name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-")] = '\0';
+	name[strspn(name, NAME_CHARACTERS)] = '\0';
 	return name;
 }
 
-static int
-declared_encoding(DgSpan bytes)
+const char *
+dg_declared_encoding(DgSpan xml)
 {
-	const char *name = declared_name(bytes);
-	int encoding;
+	const char *name = declared_name(xml);
 
 	/* A declaration that could be read a byte at a time is not in UTF-16, whatever it says. */
 	if (name == NULL || pg_strncasecmp(name, "UTF-16", strlen("UTF-16")) == 0)
-		return PG_UTF8;
-	encoding = encoding_named(name);
-	if (encoding == UNSTATED)
+		return "UTF8";
+	if (!is_known(name))
 		dg_fail(DG_MALFORMED,
 				"XML declaration at line 1 names the unknown encoding \"%s\"; "
-				"another can be given in the argument \"encoding\"",
+				"give another in the setting \"encoding\"",
 				name);
-	return encoding;
+	return name;
 }
 
 /* Returns how many of the bytes were converted. */
-static int
-convert(DgSpan bytes, int encoding, DgSpan *utf8)
+static size_t
+convert(DgSpan bytes, const char *name, DgSpan *utf8)
 {
-	Oid conversion = FindDefaultConversionProc(encoding, PG_UTF8);
-	size_t room = dg_span_length(bytes) * MAX_CONVERSION_GROWTH + 1;
-	char *text;
-	int converted;
+	int encoding = pg_char_to_encoding(name);
+	size_t length = dg_span_length(bytes);
+	size_t room = length * MAX_CONVERSION_GROWTH + 1;
+	char *in = (char *) bytes.start;
+	char *out;
+	iconv_t converter;
+	Oid conversion;
 
-	if (!OidIsValid(conversion))
-		dg_fail(DG_INVALID, "encoding \"%s\" has no conversion to UTF8",
-				pg_encoding_to_char(encoding));
 	if (room > INT_MAX)
 		dg_fail(DG_PAST_LIMIT, "a document that is not in UTF8 must be smaller than 512 MB");
 
 	/* Only the pages that are written take memory. */
-	text = palloc_extended(room, MCXT_ALLOC_HUGE);
-	text[0] = '\0';
-	converted = pg_do_encoding_conversion_buf(
-		conversion, encoding, PG_UTF8, (unsigned char *) bytes.start, (int) dg_span_length(bytes),
-		(unsigned char *) text, (int) room, true);
-	*utf8 = (DgSpan){text, text + strlen(text)};
-	return converted;
+	utf8->start = out = palloc_extended(room, MCXT_ALLOC_HUGE);
+	out[0] = '\0';
+	if (encoding < 0 && open_converter(name, &converter))
+	{
+		iconv(converter, &in, &length, &out, &room);
+		iconv_close(converter);
+		utf8->end = out;
+		return (size_t) (in - bytes.start);
+	}
+
+	conversion = FindDefaultConversionProc(encoding, PG_UTF8);
+	if (!OidIsValid(conversion))
+		dg_fail(DG_INVALID, "encoding \"%s\" has no conversion to UTF8", name);
+	length = pg_do_encoding_conversion_buf(conversion, encoding, PG_UTF8, (unsigned char *) in,
+										   (int) length, (unsigned char *) out, (int) room, true);
+	utf8->end = out + strlen(out);
+	return length;
 }
 
 DgSpan
-dg_to_utf8(DgEncoded encoded, DgOrigin format)
+dg_to_utf8(DgSpan bytes, const char *encoding)
 {
-	DgSpan bytes = encoded.bytes;
+	int number = pg_char_to_encoding(encoding);
+	bool is_utf8 = number == PG_UTF8 || number == PG_SQL_ASCII;
+	size_t length = dg_span_length(bytes);
 	DgSpan utf8 = bytes;
-	int encoding = encoded.encoding;
-	int length = (int) dg_span_length(bytes);
-	int valid;
+	size_t valid;
+	const char *zero;
 
-	if (encoded.is_valid)
-		return utf8;
-	if (encoding == UNSTATED && format == DG_XML)
-		encoding = declared_encoding(bytes);
-	if (encoding == UNSTATED || encoding == PG_SQL_ASCII)
-		encoding = PG_UTF8;
+	if (is_utf8)
+	{
+		valid = pg_encoding_verifymbstr(PG_UTF8, bytes.start, (int) length);
+		utf8.end = utf8.start + valid;
+	}
+	else
+		valid = convert(bytes, encoding, &utf8);
 
-	valid = encoding == PG_UTF8 ? pg_encoding_verifymbstr(PG_UTF8, bytes.start, length)
-								: convert(bytes, encoding, &utf8);
-	if (valid < length && bytes.start[valid] == '\0')
+	/* The server stops at a zero, and iconv lets it through. */
+	if (number < 0)
+		zero = memchr(utf8.start, '\0', dg_span_length(utf8));
+	else
+		zero = valid < length && bytes.start[valid] == '\0' ? utf8.end : NULL;
+	if (zero != NULL)
 		dg_fail(DG_MALFORMED,
-				"document has a zero byte at line %zu, offset %d; if it is UTF-16LE or UTF-16BE, "
-				"say so in the argument \"encoding\"",
-				dg_line_number(bytes.start, bytes.start + valid), valid);
+				"document has a zero byte at line %zu, offset %zu; if it is UTF-16LE or UTF-16BE, "
+				"say so in the setting \"encoding\"",
+				dg_line_number(utf8.start, zero), (size_t) (zero - utf8.start));
 	if (valid < length)
-		fail_to_convert(pg_encoding_to_char(encoding),
-						dg_line_number(bytes.start, bytes.start + valid), (size_t) valid);
+		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				errmsg("document is not valid %s at line %zu, offset %zu; give its encoding in the "
+					   "setting \"encoding\"",
+					   is_utf8 ? "UTF8" : encoding, dg_line_number(utf8.start, utf8.end), valid),
+				errhint("Spreadsheets on Windows often write WIN1252."));
 	return utf8;
 }

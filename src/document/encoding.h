@@ -4,20 +4,16 @@
 
 #include "document/reader.h"
 
-typedef struct DgEncoded
-{
-	DgSpan bytes; /* with no byte-order mark, and in an encoding that extends ASCII */
-	int encoding; /* the server's number for it, or -1 if nothing has said */
-	bool is_valid;
-} DgEncoded;
+/* Fails with 22023 unless the server or iconv knows the name. */
+extern void dg_require_encoding(const char *name);
 
-/* Text in the database's encoding. */
-extern DgEncoded dg_encoded_text(DgSpan text);
+/* The encoding that a byte-order mark names, or NULL. The mark is taken off the bytes. */
+extern const char *dg_take_byte_order_mark(DgSpan *bytes);
 
-/* A byte-order mark says more than the encoding's name, which may be NULL. */
-extern DgEncoded dg_encoded_bytes(DgSpan bytes, const char *encoding);
+/* The encoding that an XML declaration names, or else UTF8. */
+extern const char *dg_declared_encoding(DgSpan xml);
 
 /* Fails with a line and an offset on bytes that do not convert. Valid UTF-8 is not copied. */
-extern DgSpan dg_to_utf8(DgEncoded encoded, DgOrigin format);
+extern DgSpan dg_to_utf8(DgSpan bytes, const char *encoding);
 
 #endif

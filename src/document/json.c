@@ -11,6 +11,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "document/formats.h"
 #include "document/scalar.h"
 #include "server/compat.h"
 

@@ -8,9 +8,10 @@
  * Keys hold dots of their own, so each is one step from the top: "section.key" cannot then be
  * listed twice, whichever way it was split.
  */
-#include "document/scalar.h"
-
 #include <string.h>
+
+#include "document/formats.h"
+#include "document/scalar.h"
 
 /* Looking up a key compares its section's name too. */
 #define MAX_SECTION_LENGTH 1024

@@ -34,6 +34,9 @@ dg_extension(const char *name)
 const char *
 dg_skip_line_end(const char *at, const char *end)
 {
+	if (at < end && *at == '\n')
+		return at + 1;
+
 	/* Two CRs come of converting line ends twice. */
 	if (dg_span_starts_with((DgSpan){at, end}, "\r\r\n"))
 		return at + 3;
@@ -43,7 +46,7 @@ dg_skip_line_end(const char *at, const char *end)
 }
 
 DgSpan
-dg_span_trim(DgSpan span)
+dg_span_trim_slowly(DgSpan span)
 {
 	while (span.start < span.end)
 	{

@@ -17,15 +17,6 @@ typedef struct DgDocument
 	const char *label;	/* the format, as messages call it */
 } DgDocument;
 
-/* A reader adds every path of the document to the outline, or fails. */
-typedef void DgReader(const DgDocument *document, DgOutline *outline);
-
-extern DgReader dg_read_json;
-extern DgReader dg_read_xml;
-extern DgReader dg_read_x12;
-extern DgReader dg_read_csv;
-extern DgReader dg_read_kv;
-
 /*
  * Fails with the line and offset of position. Callers keep the error's text, so the reason must
  * quote no value.
@@ -94,8 +85,18 @@ dg_skip_space(const char *at, const char *end)
 /* Past the line end at "at", if there is one. */
 extern const char *dg_skip_line_end(const char *at, const char *end);
 
+extern DgSpan dg_span_trim_slowly(DgSpan span);
+
 /* The span without the white space at its ends, no-break spaces included. */
-extern DgSpan dg_span_trim(DgSpan span);
+static inline DgSpan
+dg_span_trim(DgSpan span)
+{
+	/* Most values start and end with a visible ASCII character. */
+	if (span.start == span.end ||
+		((signed char) *span.start > ' ' && (signed char) span.end[-1] > ' '))
+		return span;
+	return dg_span_trim_slowly(span);
+}
 
 extern bool dg_span_starts_with(DgSpan span, const char *prefix);
 extern bool dg_span_equals(DgSpan span, const char *text);

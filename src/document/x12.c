@@ -4,9 +4,10 @@
  * Control counts are not checked, but every envelope must be closed: that is how a file that was
  * cut off shows.
  */
-#include "document/x12_scanner.h"
-
 #include <string.h>
+
+#include "document/formats.h"
+#include "document/x12_scanner.h"
 
 #define ISA_ELEMENTS 16
 #define ISA_REPETITION 11

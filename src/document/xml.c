@@ -10,6 +10,7 @@
  */
 #include "postgres.h"
 
+#include "document/formats.h"
 #include "document/scalar.h"
 
 #ifdef USE_LIBXML
@@ -20,6 +21,7 @@
 #include "miscadmin.h"
 #include "utils/xml.h"
 
+#include "core/support/map.h"
 #include "document/xml_screen.h"
 
 #define SCHEMA_INSTANCE "http://www.w3.org/2001/XMLSchema-instance"
@@ -31,11 +33,15 @@
 /* Room for the names that are not paths: prefixes, namespaces, entities and instructions. */
 #define MAX_OTHER_NAMES 100000
 
+/* libxml2 searches all the declarations in scope for the namespace of each element. */
+#define MAX_NAMESPACES_IN_SCOPE 500
+
 typedef struct Element
 {
 	DgPathNode *node;
 	bool is_open; /* it has content: an empty element says nothing about its children */
 	bool has_elements;
+	int namespaces_in_scope;
 } Element;
 
 /* libxml2 hands over attributes as a flat array, with this many pointers for each. */
@@ -53,7 +59,6 @@ typedef struct XmlReader
 {
 	DgOutline *outline;
 	MemoryContext context;
-	xmlParserCtxtPtr parser;
 	DgSpan unread;
 	DgSpan withheld; /* the DOCTYPE's declarations */
 	bool has_doctype;
@@ -65,6 +70,11 @@ typedef struct XmlReader
 	const xmlChar *name;
 	const xmlChar **attributes;
 	int attribute_count;
+	const xmlChar **namespaces; /* a prefix and a URI for each */
+	int namespace_count;
+
+	DgMap other_names;
+	const char *other_name; /* the one to count next */
 
 	/* The current element's text, which comes in pieces. */
 	char text[MAX_SCALAR_LENGTH];
@@ -131,17 +141,38 @@ run_guarded(XmlReader *reader, void (*work)(XmlReader *))
 	PG_END_TRY();
 }
 
+static void
+check_for_cancel(XmlReader *reader pg_attribute_unused())
+{
+	CHECK_FOR_INTERRUPTS();
+}
+
 /* Before 2.12, libxml2's table of names stops growing, and look-ups in it become slow. */
 static void
-check_progress(XmlReader *reader)
+count_name(XmlReader *reader, const char *name)
 {
 	int max_names = reader->outline->limits.max_paths + MAX_OTHER_NAMES;
 
-	CHECK_FOR_INTERRUPTS();
-	if (reader->parser != NULL && xmlDictSize(reader->parser->dict) > max_names)
+	if (name == NULL || dg_map_get(&reader->other_names, name) != NULL)
+		return;
+	dg_map_put(&reader->other_names, pstrdup(name), reader);
+	if ((int) reader->other_names.used + reader->outline->path_count > max_names)
 		dg_fail(DG_PAST_LIMIT,
 				"document has more distinct names than driftguard.max_paths allows (%d)",
 				max_names);
+}
+
+static void
+count_other_name(XmlReader *reader)
+{
+	count_name(reader, reader->other_name);
+}
+
+static void
+count_name_guarded(XmlReader *reader, const char *name)
+{
+	reader->other_name = name;
+	run_guarded(reader, count_other_name);
 }
 
 /* libxml2 counts only LFs as lines. */
@@ -175,7 +206,7 @@ supply_bytes(void *state, char *buffer, int room)
 	DgSpan next = reader->unread;
 	size_t length;
 
-	run_guarded(reader, check_progress);
+	run_guarded(reader, check_for_cancel);
 	if (has_failed(reader))
 		return 0;
 	if (next.start == reader->withheld.start)
@@ -197,19 +228,32 @@ keep_syntax_error(void *state, const xmlError *error)
 	const char *reason = error->code < DG_LENGTH(reasons) ? reasons[error->code] : NULL;
 
 	reader->lacks_memory |= error->code == XML_ERR_NO_MEMORY;
-	if (error->level != XML_ERR_FATAL || has_failed(reader))
+	if (has_failed(reader))
 		return;
+	if (error->level != XML_ERR_FATAL)
+	{
+		/* A prefix that is not declared, or a declaration that is not valid, is told only here. */
+		count_name_guarded(reader, error->str1);
+		return;
+	}
 	reader->syntax_error_line = error->line;
 	reader->syntax_error = reason ? reason : "invalid syntax";
 }
 
 /* Where a DOCTYPE could have declared it, an entity stands for some text. */
 static xmlEntityPtr
-find_entity(void *state, const xmlChar *name pg_attribute_unused())
+find_entity(void *state, const xmlChar *name)
 {
-	const XmlReader *reader = state;
+	XmlReader *reader = state;
 
+	count_name_guarded(reader, (const char *) name);
 	return reader->has_doctype ? xmlGetPredefinedEntity((const xmlChar *) "apos") : NULL;
+}
+
+static void
+skip_instruction(void *state, const xmlChar *target, const xmlChar *data pg_attribute_unused())
+{
+	count_name_guarded(state, (const char *) target);
 }
 
 static void
@@ -221,12 +265,14 @@ open_element(Element *element)
 }
 
 static DgPathNode *
-child_of(const XmlReader *reader, Element *parent, DgStep step, const xmlChar *local_name)
+child_of(XmlReader *reader, Element *parent, DgStep step, const xmlChar *local_name)
 {
 	/* A prefix that is not well formed stays in the local name. */
 	const char *colon = strrchr((const char *) local_name, ':');
 	const char *name = colon ? colon + 1 : (const char *) local_name;
 
+	if (colon != NULL)
+		count_name(reader, (const char *) local_name);
 	open_element(parent);
 	return dg_outline_child(reader->outline, parent->node, step, name, strlen(name));
 }
@@ -243,6 +289,17 @@ is_validator_hint(const xmlChar **attribute)
 }
 
 static void
+count_namespaces(XmlReader *reader, Element *element)
+{
+	element->namespaces_in_scope = element[-1].namespaces_in_scope + reader->namespace_count;
+	if (element->namespaces_in_scope > MAX_NAMESPACES_IN_SCOPE)
+		dg_fail(DG_PAST_LIMIT, "XML element has more than %d namespace declarations in scope",
+				MAX_NAMESPACES_IN_SCOPE);
+	for (int i = 0; i < 2 * reader->namespace_count; i++)
+		count_name(reader, (const char *) reader->namespaces[i]);
+}
+
+static void
 read_start_tag(XmlReader *reader)
 {
 	Element *parent = &reader->elements[reader->depth];
@@ -252,6 +309,7 @@ read_start_tag(XmlReader *reader)
 	dg_outline_check_depth(reader->outline, ++reader->depth);
 	parent->has_elements = true;
 	*element = (Element){.node = child_of(reader, parent, DG_STEP_KEY, reader->name)};
+	count_namespaces(reader, element);
 	reader->text_length = 0;
 	reader->text_is_string = false;
 
@@ -267,8 +325,8 @@ read_start_tag(XmlReader *reader)
 
 static void
 start_element(void *state, const xmlChar *local_name, const xmlChar *prefix pg_attribute_unused(),
-			  const xmlChar *uri pg_attribute_unused(), int namespace_count pg_attribute_unused(),
-			  const xmlChar **namespaces pg_attribute_unused(), int attribute_count,
+			  const xmlChar *uri pg_attribute_unused(), int namespace_count,
+			  const xmlChar **namespaces, int attribute_count,
 			  int defaulted_count pg_attribute_unused(), const xmlChar **attributes)
 {
 	XmlReader *reader = state;
@@ -276,6 +334,8 @@ start_element(void *state, const xmlChar *local_name, const xmlChar *prefix pg_a
 	reader->name = local_name;
 	reader->attributes = attributes;
 	reader->attribute_count = attribute_count;
+	reader->namespaces = namespaces;
+	reader->namespace_count = namespace_count;
 	run_guarded(reader, read_start_tag);
 }
 
@@ -341,6 +401,7 @@ parse(XmlReader *reader)
 		.ignorableWhitespace = add_text,
 		.cdataBlock = add_text,
 		.getEntity = find_entity,
+		.processingInstruction = skip_instruction,
 		/* The error is const only from libxml2 2.12 on. */
 		.serror = (xmlStructuredErrorFunc) keep_syntax_error,
 	};
@@ -352,8 +413,6 @@ parse(XmlReader *reader)
 	reader->lacks_memory |= parser == NULL;
 	if (parser != NULL)
 	{
-		reader->parser = parser;
-
 		/* The bytes are UTF-8 by now, and our own limits stand in for libxml2's. */
 		xmlCtxtUseOptions(parser, XML_PARSE_NONET | XML_PARSE_IGNORE_ENC | XML_PARSE_HUGE);
 		succeeded = xmlParseDocument(parser) == 0;

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "core/compare/diff.h"
+#include "document/formats.h"
 #include "document/sniff.h"
 #include "test_host.h"
 

@@ -20,6 +20,12 @@ SELECT pg_temp.refusal('a,b\012\201,1', encoding => 'WIN1252');
 SELECT pg_temp.refusal('{"a": "\000"}');
 SELECT pg_temp.refusal('\xfffe 6100 0a00 00d8 6100', 'csv');
 SELECT pg_temp.refusal('<?xml version="1.0" encoding="klingon"?><a/>');
+SELECT pg_temp.refusal('{}', encoding => name) FROM unnest(ARRAY['', 'UTF-16//IGNORE']) name;
+SELECT pg_temp.refusal('\x6100 0000', 'csv', 'UTF-16LE'), pg_temp.refusal('\x6100 62', 'csv', 'UTF-16LE');
+
+-- Names that only iconv knows
+SELECT pg_temp.refusal(convert_to(format('<?xml version="1.0" encoding="%s"?><%s/>', name, tag), bytes))
+FROM (VALUES ('us-ascii', 'a', 'UTF8'), ('Cp1252', 'é', 'WIN1252'), ('gb2312', '中', 'GBK')) v (name, tag, bytes);
 
 SELECT pg_temp.refusal(convert_to(document, 'UTF8'), 'json')
 FROM unnest(ARRAY[E'{"a": 1}\n{"a": 1,}', '{"a": [1, 2', '{"a": "secret', '{"a": secret}', '{} {}',

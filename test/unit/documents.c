@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "document/formats.h"
+
 DgShape *
 read_document(DgOrigin format, const char *text, const char *source)
 {
