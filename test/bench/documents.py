@@ -110,6 +110,27 @@ def measure_renames(cursor) -> Result:
     return Result("10,000 renamed columns", "a second", *medians(cursor, query), 1000, "ms", 1)
 
 
+def measure_growth(cursor) -> Iterator[Result]:
+    """Documents whose cost once grew with the square of their size."""
+
+    def dotted_key(size: int) -> str:
+        shapes = (f"drift_infer(repeat('a.', {size}) || '{last}=1', 'kv')" for last in "bc")
+        return f"SELECT drift_compare({', '.join(shapes)})"
+
+    def namespaces(size: int) -> str:
+        return f"""
+            SELECT drift_infer('<o>' || string_agg(format('<p%1$s:a xmlns:p%1$s="u"/>', n), '')
+                               || '</o>')
+            FROM generate_series(1, {size}) n"""
+
+    for work, query, size in [
+        ("dots in one key", dotted_key, 400_000),
+        ("namespace declarations", namespaces, 20_000),
+    ]:
+        times = medians(cursor, query(size), f"{query(size // 10)};" * 10)
+        yield Result(f"{size:,} {work}", f"10 times {size // 10:,}", *times, "ms", 1.2)
+
+
 def run() -> Iterator[Result]:
     cursor = connect(create_database(DATABASE))
     cursor.execute("CREATE EXTENSION driftguard")
@@ -119,3 +140,4 @@ def run() -> Iterator[Result]:
         cursor.execute("TRUNCATE bench_documents")
         yield from measure_format(cursor, name)
     yield measure_renames(cursor)
+    yield from measure_growth(cursor)

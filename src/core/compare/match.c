@@ -18,6 +18,7 @@ typedef struct Matching
 	const DgShape *source;
 	const DgShape *target;
 	const DgRenames *known;
+	DgMap new_paths; /* of the known renames, by the old path */
 	bool ignores_case;
 	DgNodes removed; /* the tops of subtrees that have no partner */
 	DgNodes added;
@@ -241,27 +242,26 @@ match_content(Matching *matching, DgNode *source, DgNode *target)
 		match_children(matching, source, target);
 }
 
+static const char *
+old_path_key(const Matching *matching, const char *path)
+{
+	return matching->ignores_case ? dg_without_case(path) : path;
+}
+
 static void
 pair_known_renames(Matching *matching, DgNodes source, DgNodes target)
 {
-	DgMap old = {0};
 	DgMap new = {0};
 
-	for (int i = 0; i < source.count; i++)
-		dg_map_put(&old,
-				   matching->ignores_case ? dg_without_case(source.items[i]->path)
-										  : source.items[i]->path,
-				   source.items[i]);
 	for (int i = 0; i < target.count; i++)
 		dg_map_put(&new, target.items[i]->path, target.items[i]);
-	for (int i = 0; i < matching->known->count; i++)
+	for (int i = 0; i < source.count; i++)
 	{
-		DgRename rename = matching->known->items[i];
-		DgNode *from =
-			dg_map_get(&old, matching->ignores_case ? dg_without_case(rename.from) : rename.from);
-		DgNode *to = dg_map_get(&new, rename.to);
+		DgNode *from = source.items[i];
+		const char *path = dg_map_get(&matching->new_paths, old_path_key(matching, from->path));
+		DgNode *to = path ? dg_map_get(&new, path) : NULL;
 
-		if (from != NULL && to != NULL && is_loose(from) && is_loose(to))
+		if (to != NULL && is_loose(from) && is_loose(to))
 			pair(from, to, 1);
 	}
 }
@@ -406,6 +406,9 @@ dg_match(const DgShape *source, const DgShape *target, const DgRenames *known)
 	DgNodes new;
 
 	matching.ignores_case = dg_shape_rule(source, DG_IGNORE_CASE);
+	for (int i = known ? known->count - 1 : -1; i >= 0; i--)
+		dg_map_put(&matching.new_paths, old_path_key(&matching, known->items[i].from),
+				   known->items[i].to);
 	pair(root, dg_tree(target, source), 0);
 	match_children(&matching, root, root->partner);
 	if (matching.removed.count == 0 || matching.added.count == 0 || !dg_shape_is_document(target))

@@ -1,16 +1,20 @@
 /* A shape as a tree. */
 #include "core/shape/tree.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "core/shape/type_name.h"
 #include "core/support/path.h"
 
+/* Each implied parent has a path of its own, so a path of n steps could take n * n bytes. */
+#define MAX_IMPLIED_MEGABYTES 16
+
 typedef struct Builder
 {
 	DgNode *root;
 	DgMap by_path;
-	bool always_nests;
+	size_t implied_bytes;
 } Builder;
 
 bool
@@ -83,51 +87,95 @@ add_fields(DgNode *node)
 	}
 }
 
-static void place(Builder *builder, DgNode *node);
-
-static DgNode *
-imply(Builder *builder, const char *path)
-{
-	DgNode *node = dg_alloc(sizeof(DgNode));
-	DgColumn *column = dg_alloc(sizeof(DgColumn));
-
-	*column = (DgColumn){.name = path, .optional = true};
-	*node = (DgNode){.column = column, .path = path, .is_implied = true};
-	dg_map_put(&builder->by_path, path, node);
-	place(builder, node);
-	return node;
-}
-
-static DgNode *
-find_parent(Builder *builder, const char *path)
-{
-	size_t length = dg_path_parent_length(path);
-	const char *prefix;
-	DgNode *parent;
-
-	dg_checkpoint();
-	if (length == 0)
-		return builder->root;
-	prefix = dg_copy(path, length);
-	parent = dg_map_get(&builder->by_path, prefix);
-	if (builder->always_nests)
-		return parent ? parent : imply(builder, prefix);
-	return parent && dg_is_container(parent->column) ? parent : find_parent(builder, prefix);
-}
-
 static void
-place(Builder *builder, DgNode *node)
+place(DgNode *parent, DgNode *node)
 {
-	DgNode *parent = find_parent(builder, node->path);
-
 	node->name = node->path + strlen(parent->path);
-	if (parent != builder->root && node->name[0] == '.')
+	if (parent->column != NULL && node->name[0] == '.')
 		node->name++;
 	attach(parent, node);
 
 	/* A parent that is only implied is required as soon as anything under it is. */
 	for (; parent->is_implied && !node->column->optional; parent = parent->parent)
 		((DgColumn *) parent->column)->optional = false;
+}
+
+/* The node one step above the path. It is made up if the shape does not list it. */
+static DgNode *
+parent_by_path(Builder *builder, const char *path)
+{
+	size_t length = dg_path_parent_length(path);
+	char *prefix;
+	DgNode *parent;
+	DgColumn *column;
+
+	dg_checkpoint();
+	if (length == 0)
+		return builder->root;
+	prefix = dg_copy(path, length);
+	if ((parent = dg_map_get(&builder->by_path, prefix)) != NULL)
+	{
+		dg_free(prefix);
+		return parent;
+	}
+
+	builder->implied_bytes += length + sizeof(DgNode);
+	if (builder->implied_bytes > (size_t) MAX_IMPLIED_MEGABYTES * 1024 * 1024)
+		dg_fail(DG_PAST_LIMIT,
+				"a shape's paths have so many steps that their parents would take more than %d MB",
+				MAX_IMPLIED_MEGABYTES);
+	parent = dg_alloc(sizeof(DgNode));
+	column = dg_alloc(sizeof(DgColumn));
+	*column = (DgColumn){.name = prefix, .optional = true};
+	*parent = (DgNode){.column = column, .path = prefix, .is_implied = true};
+	dg_map_put(&builder->by_path, prefix, parent);
+	place(parent_by_path(builder, prefix), parent);
+	return parent;
+}
+
+static int
+compare_paths(const void *a, const void *b)
+{
+	return strcmp((*(DgNode *const *) a)->path, (*(DgNode *const *) b)->path);
+}
+
+/*
+ * Sets each node's parent to the nearest container that its path lies under, if there is one.
+ * Sorting puts a container just before the paths that start with it, so no prefix is looked up.
+ */
+static void
+find_containers(DgNode *nodes, int count)
+{
+	DgNode **sorted = dg_alloc(((size_t) count + 1) * sizeof(DgNode *));
+	struct
+	{
+		DgNode *node;
+		size_t length;
+	} *prefixes = dg_alloc(((size_t) count + 1) * sizeof(*prefixes));
+	int depth = 0;
+
+	for (int i = 0; i < count; i++)
+		sorted[i] = &nodes[i];
+	qsort(sorted, (size_t) count, sizeof(DgNode *), compare_paths);
+	for (int i = 0; i < count; i++)
+	{
+		DgNode *node = sorted[i];
+
+		dg_checkpoint();
+		while (depth > 0 &&
+			   strncmp(node->path, prefixes[depth - 1].node->path, prefixes[depth - 1].length) != 0)
+			depth--;
+		for (int d = depth - 1; d >= 0 && node->parent == NULL; d--)
+			if (dg_path_starts_step(node->path + prefixes[d].length))
+				node->parent = prefixes[d].node;
+		if (dg_is_container(node->column))
+		{
+			prefixes[depth].node = node;
+			prefixes[depth++].length = strlen(node->path);
+		}
+	}
+	dg_free(prefixes);
+	dg_free(sorted);
 }
 
 static bool
@@ -156,24 +204,31 @@ dg_tree(const DgShape *shape, const DgShape *other)
 	int count = shape->columns.count;
 	DgNode *nodes = dg_alloc(((size_t) count + 1) * sizeof(DgNode));
 	Builder builder = {.root = &nodes[count]};
-	bool is_flat = shape->origin == DG_RELATION || shape->origin == DG_CSV;
+	bool always_nests =
+		is_nested_format(shape) || (shape->origin == DG_DECLARED && is_nested_format(other));
+	bool knows_containers = false;
 
 	builder.root->path = builder.root->name = "";
-	builder.always_nests =
-		is_nested_format(shape) || (shape->origin == DG_DECLARED && is_nested_format(other));
 	for (int i = 0; i < count; i++)
 	{
 		nodes[i].column = &shape->columns.items[i];
 		nodes[i].path = nodes[i].name = nodes[i].column->name;
-		if (!is_flat)
+		if (always_nests)
 			dg_map_put(&builder.by_path, nodes[i].path, &nodes[i]);
 	}
 	for (int i = 0; i < count; i++)
 	{
-		if (may_nest(shape, other, nodes[i].path))
-			place(&builder, &nodes[i]);
-		else
+		if (!may_nest(shape, other, nodes[i].path))
 			attach(builder.root, &nodes[i]);
+		else if (always_nests)
+			place(parent_by_path(&builder, nodes[i].path), &nodes[i]);
+		else
+		{
+			if (!knows_containers)
+				find_containers(nodes, count);
+			knows_containers = true;
+			place(nodes[i].parent ? nodes[i].parent : builder.root, &nodes[i]);
+		}
 		add_fields(&nodes[i]);
 	}
 	return builder.root;

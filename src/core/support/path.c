@@ -66,10 +66,16 @@ dg_path_step_key(const char *step)
 }
 
 bool
+dg_path_starts_step(const char *rest)
+{
+	return rest[0] == '.' || strncmp(rest, DG_ELEMENT, 2) == 0;
+}
+
+bool
 dg_path_within(const char *path, const char *ancestor)
 {
 	size_t length = strlen(ancestor);
 
-	return strncmp(path, ancestor, length) == 0 && (path[length] == '\0' || path[length] == '.' ||
-													strncmp(path + length, DG_ELEMENT, 2) == 0);
+	return strncmp(path, ancestor, length) == 0 &&
+		   (path[length] == '\0' || dg_path_starts_step(path + length));
 }

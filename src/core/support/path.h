@@ -17,6 +17,9 @@ extern const char *dg_path_join(const char *parent, const char *name);
 extern const char *dg_path_step(const char *key);
 extern const char *dg_path_step_key(const char *step);
 
+/* Does the rest of a path start with a new step, and not in the middle of a name? */
+extern bool dg_path_starts_step(const char *rest);
+
 /* Is path the ancestor itself, or somewhere under it? */
 extern bool dg_path_within(const char *path, const char *ancestor);
 
