@@ -14,7 +14,7 @@
 #include "api/arguments.h"
 #include "core/compare/report.h"
 #include "core/support/map.h"
-#include "guard/accept_setting.h"
+#include "judge/accept_setting.h"
 #include "judge/check.h"
 #include "server/settings.h"
 

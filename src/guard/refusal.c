@@ -4,8 +4,8 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
-#include "guard/accept_setting.h"
-#include "guard/judge.h"
+#include "judge/accept_setting.h"
+#include "judge/judge.h"
 #include "guard/recorder.h"
 #include "guard/refusal.h"
 #include "server/violation.h"

@@ -2,7 +2,7 @@
 #ifndef DG_WATCHING_H
 #define DG_WATCHING_H
 
-#include "guard/judge.h"
+#include "judge/judge.h"
 
 /* Captures each relation that was created in a watched schema, or came into it under a new name. */
 extern void dg_capture_arrivals(const DgTransaction *transaction);

@@ -4,7 +4,7 @@
 #include "miscadmin.h"
 #include "parser/scansup.h"
 
-#include "guard/accept_setting.h"
+#include "judge/accept_setting.h"
 #include "server/settings.h"
 #include "store/access.h"
 

@@ -7,9 +7,9 @@
 #include "core/compare/new_drift.h"
 #include "core/support/map.h"
 #include "core/support/path.h"
-#include "guard/accept_setting.h"
+#include "judge/accept_setting.h"
 #include "guard/commands.h"
-#include "guard/judge.h"
+#include "judge/judge.h"
 #include "server/violation.h"
 #include "store/watches.h"
 
