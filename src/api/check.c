@@ -30,11 +30,11 @@ compare(FunctionCallInfo fcinfo, DgFindingReceiver receive, void *argument)
 	ListCell *cell;
 
 	if (PG_NARGS() == 0)
-		return dg_survey_all(dg_require(DG_VIEWER), receive, argument);
+		return dg_check_all(dg_require(DG_VIEWER), receive, argument);
 	contracts = dg_contracts_argument(fcinfo, DG_VIEWER);
 	if (!HAS_INCOMING(fcinfo))
 	{
-		dg_survey(contracts, receive, argument);
+		dg_check_each(contracts, receive, argument);
 		return list_length(contracts);
 	}
 

@@ -6,6 +6,7 @@
 #include "api/define.h"
 #include "catalog/declared.h"
 #include "core/compare/learn.h"
+#include "judge/acceptance.h"
 
 PG_FUNCTION_INFO_V1(drift_define);
 PG_FUNCTION_INFO_V1(drift_learn);

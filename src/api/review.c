@@ -105,7 +105,8 @@ drift_resolve(PG_FUNCTION_ARGS)
 	contract = dg_contract_lock(contract);
 	event = dg_event_lock(org, event.id);
 
-	/* An addition that a rule let through is born resolved, and may still join the contract. */
+	/* An addition that a rule let through was recorded as resolved, and may still join the
+	 * contract. */
 	if (strcmp(event.status, "resolved") != 0)
 		require_pending(&event);
 	require_updatable(contract, &event, learns);

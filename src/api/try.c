@@ -13,10 +13,8 @@
 
 #include "api/arguments.h"
 #include "core/compare/report.h"
-#include "core/support/map.h"
-#include "judge/accept_setting.h"
-#include "judge/check.h"
-#include "server/settings.h"
+#include "guard/dry_run.h"
+#include "judge/excuses.h"
 
 #define LARGE_TABLE_MB 10
 
@@ -32,8 +30,6 @@ typedef struct Trial
 	const char *sql;
 	const char *lock_timeout;
 	bool returns_reports;
-	DgMap old_drift;
-	DgMap accepting; /* the contracts that driftguard.accept covers, by name */
 } Trial;
 
 static bool stops_large_rewrites;
@@ -57,37 +53,25 @@ dg_limit_rewrite(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
-static const char *
-key_of(const DgFinding *finding, int change)
-{
-	return psprintf(INT64_FORMAT " %s", finding->contract->id,
-					dg_change_key(&finding->changes.items[change]));
-}
-
+/* Here a change violates if the guard would refuse it under an enforced contract. */
 static void
-remember_drift(const DgFinding *finding, void *argument)
+return_new_drift(DgJudgement *judgement, void *argument)
 {
 	Trial *trial = argument;
-	MemoryContext caller = MemoryContextSwitchTo(trial->memory);
-
-	for (int i = 0; i < finding->changes.count; i++)
-		dg_map_put(&trial->old_drift, key_of(finding, i), trial);
-	MemoryContextSwitchTo(caller);
-}
-
-static void
-return_new_drift(const DgFinding *finding, void *argument)
-{
-	Trial *trial = argument;
-	const char *contract = finding->contract->name;
+	const char *contract = judgement->contract->name;
 	DgChanges added = {0};
 
-	/* At commit, the guard would make these changes the contract's next version. */
-	if (dg_map_get(&trial->accepting, contract) != NULL)
-		return;
-	for (int i = 0; i < finding->changes.count; i++)
-		if (dg_map_get(&trial->old_drift, key_of(finding, i)) == NULL)
-			DG_APPEND(added, finding->changes.items[i]);
+	for (int i = 0; i < judgement->changes.count; i++)
+	{
+		DgChange change = judgement->changes.items[i];
+
+		if (judgement->excuses[i] != NULL && judgement->excuses[i]->is_deliberate)
+			continue;
+		change.violates = change.newly_violates;
+		if (change.violates)
+			change.message = dg_explain(judgement, &change);
+		DG_APPEND(added, change);
+	}
 
 	if (!trial->returns_reports)
 		for (int i = 0; i < added.count; i++)
@@ -95,24 +79,6 @@ return_new_drift(const DgFinding *finding, void *argument)
 	else if (added.count > 0)
 		dg_return_row(trial->call,
 					  DG_VALUES(dg_text(contract), dg_jsonb_from_text(dg_report(added))));
-}
-
-/* Apart from the survey, which pins the search_path that the setting's names are read by. */
-static void
-find_accepting(Trial *trial)
-{
-	ListCell *cell;
-
-	if (dg_accept_setting[0] == '\0')
-		return;
-	foreach(cell, dg_contracts_without_shapes(NULL, trial->org))
-	{
-		const DgContract *contract = lfirst(cell);
-
-		if (contract->relation.name != NULL && contract->mode != DG_OFF &&
-			dg_accept_setting_covers(contract))
-			dg_map_put(&trial->accepting, contract->name, trial);
-	}
 }
 
 static void
@@ -124,8 +90,9 @@ refuse_transaction_control(void)
 }
 
 static void
-migrate(Trial *trial)
+migrate(void *argument)
 {
+	const Trial *trial = argument;
 	SPIExecuteOptions options = {.dest = None_Receiver};
 	int status;
 
@@ -139,9 +106,6 @@ migrate(Trial *trial)
 		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
 				errmsg("drift_try() cannot run COPY to or from the client"));
 	SPI_finish();
-	CommandCounterIncrement();
-	find_accepting(trial);
-	(void) dg_survey_all(trial->org, return_new_drift, trial);
 }
 
 /* Returns the migration's error, or NULL. */
@@ -157,7 +121,7 @@ migrate_and_roll_back(Trial *trial, bool allows_rewrite)
 	stops_large_rewrites = !allows_rewrite;
 	PG_TRY();
 	{
-		migrate(trial);
+		dg_dry_run(trial->org, migrate, return_new_drift, trial);
 	}
 	PG_CATCH();
 	{
@@ -184,7 +148,6 @@ try_migration(FunctionCallInfo fcinfo, bool returns_reports)
 	trial.sql = dg_required_text(fcinfo, 0, "sql");
 	trial.lock_timeout = dg_required_text(fcinfo, 2, "lock_timeout");
 	InitMaterializedSRF(fcinfo, 0);
-	(void) dg_survey_all(trial.org, remember_drift, &trial);
 
 	error = migrate_and_roll_back(&trial, allows_rewrite);
 	if (error != NULL && (error->sqlerrcode == ERRCODE_INVALID_TRANSACTION_TERMINATION ||

@@ -31,14 +31,14 @@ dg_catalog_open(void)
 }
 
 DgCatalog *
-dg_catalog_open_before(const DgCatalog *now, DgChangedTest changed)
+dg_catalog_open_before(const DgCatalog *now, CommandId first_command, DgChangedTest changed)
 {
 	DgCatalog *before;
 
 	PushCopiedSnapshot(now->snapshot);
 	before = catalog_at(GetActiveSnapshot(), changed);
 	PopActiveSnapshot();
-	before->snapshot->curcid = FirstCommandId;
+	before->snapshot->curcid = first_command;
 	return before;
 }
 

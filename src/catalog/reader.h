@@ -43,8 +43,9 @@ typedef struct DgRelation
 /* The latest state, whatever the isolation level. Shapes read from it outlive dg_catalog_close. */
 extern DgCatalog *dg_catalog_open(void);
 
-/* The same state as now, less everything that this transaction did. */
-extern DgCatalog *dg_catalog_open_before(const DgCatalog *now, DgChangedTest changed);
+/* The same state as now, less what this transaction did from first_command on. */
+extern DgCatalog *dg_catalog_open_before(const DgCatalog *now, CommandId first_command,
+										 DgChangedTest changed);
 extern void dg_catalog_close(DgCatalog *catalog);
 
 /*

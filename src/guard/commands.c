@@ -14,10 +14,19 @@
 
 #include "core/support/text.h"
 #include "guard/commands.h"
+#include "server/id_map.h"
 
 /* Of one query's text, and of all that an event keeps. */
 #define MAX_QUERY_BYTES 4096
 #define MAX_STATEMENT_BYTES 16384
+
+/* The distinct texts so far, newest first. */
+typedef struct Text
+{
+	const struct Text *earlier;
+	const char *text;
+	size_t total_bytes;
+} Text;
 
 typedef struct Command
 {
@@ -26,13 +35,16 @@ typedef struct Command
 	Oid role;
 	const char *role_name; /* the role may be dropped before the commit */
 	List *groups;		   /* and a migration may borrow the owner's role, and give it back */
-	const char *text;
-	DgGuardSetting strength;
+	const Text *texts;
+	DgGuardSetting strength;		  /* the strongest so far */
 	TimestampTz concurrent_statement; /* when a CONCURRENTLY command began, and else 0 */
 } Command;
 
 static MemoryContext memory;
 static Command *latest;
+
+/* For each owner, a Command whose role has its privileges. It is filled on first use. */
+static DgIdMap *by_owner;
 
 static bool
 commits_by_itself(const Node *statement)
@@ -92,6 +104,26 @@ is_stale(void)
 		   latest->concurrent_statement != GetCurrentStatementStartTimestamp();
 }
 
+static bool
+is_worth_keeping(const char *text, const Text *texts)
+{
+	if (texts != NULL && texts->total_bytes >= MAX_STATEMENT_BYTES)
+		return false;
+	for (; texts != NULL; texts = texts->earlier)
+		if (strcmp(texts->text, text) == 0)
+			return false;
+	return true;
+}
+
+static const Text *
+with_text(const Text *texts, const char *text)
+{
+	Text *added = palloc(sizeof(Text));
+
+	*added = (Text){texts, pstrdup(text), strlen(text) + (texts ? texts->total_bytes : 0)};
+	return added;
+}
+
 void
 dg_commands_note(const EventTriggerData *trigger)
 {
@@ -99,9 +131,10 @@ dg_commands_note(const EventTriggerData *trigger)
 		.subtransaction = GetCurrentSubTransactionId(),
 		.role = GetUserId(),
 		.groups = groups_of(GetUserId()),
-		.text = text_of(trigger->tag),
 		.strength = dg_guard_setting,
 	};
+	const char *text = text_of(trigger->tag);
+	bool keeps_text;
 	MemoryContext caller;
 	Command *stored;
 
@@ -110,10 +143,16 @@ dg_commands_note(const EventTriggerData *trigger)
 	if (latest != NULL && latest->subtransaction == InvalidSubTransactionId)
 		dg_commands_end_transaction(false);
 
-	/* A loop that runs one command a million times leaves one note. */
+	if (latest != NULL)
+	{
+		command.texts = latest->texts;
+		command.strength = Max(command.strength, latest->strength);
+	}
+	keeps_text = is_worth_keeping(text, command.texts);
+
+	/* A loop that runs the same few commands a million times leaves a few notes. */
 	if (latest != NULL && equal(latest->groups, command.groups) &&
-		latest->strength == command.strength && command.concurrent_statement == 0 &&
-		strcmp(latest->text, command.text) == 0)
+		latest->strength == command.strength && command.concurrent_statement == 0 && !keeps_text)
 		return;
 
 	if (memory == NULL)
@@ -122,11 +161,13 @@ dg_commands_note(const EventTriggerData *trigger)
 	caller = MemoryContextSwitchTo(memory);
 	command.role_name = GetUserNameFromId(command.role, true);
 	command.groups = list_copy(command.groups);
-	command.text = pstrdup(command.text);
+	if (keeps_text)
+		command.texts = with_text(command.texts, text);
 	command.earlier = latest;
 	stored = palloc(sizeof(Command));
 	*stored = command;
 	latest = stored;
+	by_owner = NULL;
 	MemoryContextSwitchTo(caller);
 }
 
@@ -141,6 +182,7 @@ dg_commands_noted(void)
 void
 dg_commands_forget_since(SubTransactionId id)
 {
+	by_owner = NULL;
 	while (latest != NULL && latest->subtransaction >= id)
 		latest = latest->earlier;
 	if (latest == NULL && memory != NULL)
@@ -152,6 +194,7 @@ dg_commands_end_transaction(bool committed)
 {
 	if (committed && latest->concurrent_statement != 0)
 	{
+		by_owner = NULL;
 		latest->earlier = NULL;
 		latest->subtransaction = InvalidSubTransactionId;
 	}
@@ -162,11 +205,7 @@ dg_commands_end_transaction(bool committed)
 DgGuardSetting
 dg_commands_strength(void)
 {
-	DgGuardSetting strongest = DG_GUARD_OFF;
-
-	for (const Command *command = latest; command != NULL; command = command->earlier)
-		strongest = Max(strongest, command->strength);
-	return Min(strongest, (DgGuardSetting) dg_guard_setting);
+	return Min(latest->strength, (DgGuardSetting) dg_guard_setting);
 }
 
 static const char *
@@ -175,12 +214,36 @@ actor_of(const Command *command)
 	return command->role_name ? command->role_name : psprintf("%u", command->role);
 }
 
+/* A migration may take another role for each of thousands of tenants. */
+static void
+index_by_owner(void)
+{
+	ListCell *cell;
+
+	by_owner = dg_id_map(memory, 0);
+	for (Command *command = latest; command != NULL; command = command->earlier)
+		foreach(cell, command->groups)
+			if (dg_id_map_get(by_owner, lfirst_oid(cell)) == NULL)
+				dg_id_map_put(by_owner, lfirst_oid(cell), command);
+}
+
 const char *
 dg_commands_actor_for(Oid owner)
 {
-	for (const Command *command = latest; command != NULL; command = command->earlier)
-		if (list_member_oid(command->groups, owner) || has_privs_of_role(command->role, owner))
+	Command *command;
+
+	if (has_privs_of_role(latest->role, owner))
+		return actor_of(latest);
+	if (by_owner == NULL)
+		index_by_owner();
+	if ((command = dg_id_map_get(by_owner, owner)) != NULL)
+		return actor_of(command);
+	for (command = latest; command != NULL; command = command->earlier)
+		if (has_privs_of_role(command->role, owner))
+		{
+			dg_id_map_put(by_owner, owner, command);
 			return actor_of(command);
+		}
 	return NULL;
 }
 
@@ -193,17 +256,13 @@ dg_commands_last_actor(void)
 const char *
 dg_commands_statement(void)
 {
-	DgStrings newest_first = {0};
 	DgStrings texts = {0};
-	size_t length = 0;
+	int position;
 
-	for (const Command *command = latest; command != NULL; command = command->earlier)
-		DG_APPEND(newest_first, command->text);
-	for (int i = newest_first.count - 1; i >= 0 && length < MAX_STATEMENT_BYTES; i--)
-		if (!dg_strings_contain(texts, newest_first.items[i]))
-		{
-			DG_APPEND(texts, newest_first.items[i]);
-			length += strlen(newest_first.items[i]);
-		}
+	for (const Text *text = latest->texts; text != NULL; text = text->earlier)
+		DG_APPEND(texts, NULL);
+	position = texts.count;
+	for (const Text *text = latest->texts; text != NULL; text = text->earlier)
+		texts.items[--position] = text->text;
 	return dg_strings_join(texts, "; ");
 }

@@ -40,15 +40,12 @@ dg_note_ddl(PG_FUNCTION_ARGS)
 static void
 judge_catalogs(void)
 {
-	DgTransaction transaction = {.now = dg_catalog_open()};
+	DgTransaction transaction = dg_touched_open(FirstCommandId);
 
-	transaction.before = dg_catalog_open_before(transaction.now, dg_was_touched);
-	transaction.relations = dg_touched_relations(transaction.before, transaction.now);
 	if (transaction.relations != NIL && dg_is_installed() &&
 		!dg_is_being_restored(transaction.before))
 		dg_settle_transaction(&transaction);
-	dg_catalog_close(transaction.before);
-	dg_catalog_close(transaction.now);
+	dg_touched_close(&transaction);
 }
 
 /* If this raises, the abort restores the memory context, the snapshots and XactReadOnly. */

@@ -1,230 +1,203 @@
 /*
  * Acts on the judgements of a transaction.
  *
- * Every contract is judged before anything is written, so a refusal lists all that broke. A
- * contract's row is locked only if the contract itself is to change.
+ * The first pass judges the enforced contracts and writes nothing, so a refusal lists all that
+ * broke. The second judges each contract that has something to record, and records it. A
+ * transaction can touch every table there is, so no judgement is kept from one contract to the
+ * next. A contract's row is locked only if the contract itself is to change.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "core/support/map.h"
+#include "guard/attribution.h"
 #include "guard/outcome.h"
 #include "guard/refusal.h"
 #include "guard/watching.h"
+#include "judge/excuses.h"
+#include "judge/judge.h"
+#include "judge/next_version.h"
 #include "server/violation.h"
 #include "store/installation.h"
 
-/* What had each name and what has it now, as a list of DgTouched. */
-static List *
-by_name(List *relations)
+/* The first block survives a reset, and this one holds an ordinary table without calling malloc. */
+#define JUDGEMENT_SIZES 0, (Size) 64 * 1024, ALLOCSET_DEFAULT_MAXSIZE
+
+/* A contract for the second pass. */
+typedef struct Pending
 {
-	DgMap seen = {0};
-	List *names = NIL;
-	ListCell *cell;
+	int64 contract_id;
+	const DgTouched *named;
+} Pending;
 
-	foreach(cell, relations)
+typedef struct Settlement
+{
+	const DgTransaction *transaction;
+	bool is_restore;
+	MemoryContext memory;
+	DgRefusal *refusal;
+	struct
 	{
-		const DgTouched *relation = lfirst(cell);
+		Pending *items;
+		int count;
+	} pending;
+} Settlement;
 
-		for (int is_now = 0; is_now <= 1; is_now++)
-		{
-			DgRelation *end = is_now ? relation->now : relation->before;
-			const char *name = end ? dg_relation_text(end->name) : NULL;
-			DgTouched *named = name ? dg_map_get(&seen, name) : NULL;
-
-			if (end == NULL)
-				continue;
-			if (named == NULL)
-			{
-				named = palloc0(sizeof(DgTouched));
-				dg_map_put(&seen, name, named);
-				names = lappend(names, named);
-			}
-			*(is_now ? &named->now : &named->before) = end;
-		}
-	}
-	return names;
+/*
+ * A restore adds constraints and some relations after it has loaded the contracts, or while it
+ * does. That is no news, and a row written for it could take the id of one that is still to come.
+ */
+static bool
+judge(const Settlement *settlement, DgContract *contract, const DgTouched *named,
+	  DgJudgement *judgement)
+{
+	return dg_judge(settlement->transaction, contract, *named, judgement) &&
+		   !(settlement->is_restore && (named->before == NULL || judgement->changes.count == 0));
 }
 
-static List *
-judge_name(const DgTransaction *transaction, DgTouched named)
+static void
+look_for_refusals(Settlement *settlement, const DgTouched *named)
 {
-	List *judgements = NIL;
 	ListCell *cell;
 
-	foreach(cell, dg_contracts_on(NULL, (named.now ? named.now : named.before)->name))
+	foreach(cell, dg_contracts_on(NULL, dg_touched_name(named)))
 	{
-		DgJudgement *judgement = palloc(sizeof(DgJudgement));
+		DgContract *contract = lfirst(cell);
+		DgJudgement judgement;
+		MemoryContext caller;
 
-		if (dg_judge(transaction, lfirst(cell), named, judgement))
-			judgements = lappend(judgements, judgement);
-	}
-	return judgements;
-}
-
-/* A transaction can touch every table there is, so memory is kept only where it found something. */
-static List *
-judge_all(const DgTransaction *transaction)
-{
-	MemoryContext caller = CurrentMemoryContext;
-	MemoryContext memory = NULL;
-	List *all = NIL;
-	ListCell *cell;
-
-	foreach(cell, by_name(transaction->relations))
-	{
-		List *judgements;
-
-		CHECK_FOR_INTERRUPTS();
-		if (memory == NULL)
-			memory = AllocSetContextCreate(caller, "driftguard judgement", ALLOCSET_DEFAULT_SIZES);
-		MemoryContextSwitchTo(memory);
-		judgements = judge_name(transaction, *(DgTouched *) lfirst(cell));
+		if (contract->mode == DG_OFF ||
+			(contract->mode == DG_ENFORCE && !judge(settlement, contract, named, &judgement)))
+			continue;
+		if (contract->mode == DG_ENFORCE && dg_is_refused(&judgement))
+			settlement->refusal = dg_refusal_add(settlement->refusal, &judgement);
+		caller = MemoryContextSwitchTo(settlement->memory);
+		DG_APPEND(settlement->pending, ((Pending){contract->id, named}));
 		MemoryContextSwitchTo(caller);
-		all = list_concat(all, judgements);
-		if (judgements == NIL)
-			MemoryContextReset(memory);
-		else
-			memory = NULL;
 	}
-	return all;
 }
 
 static int64
 record(const DgJudgement *judgement, DgChanges changes, bool absorbed)
 {
-	DgDrift drift = dg_judgement_drift(judgement);
+	DgDrift drift;
 
-	drift.changes = changes;
+	if (changes.count == 0)
+		return 0;
+	drift = dg_drift_by_ddl(judgement, changes);
 	drift.absorbed = absorbed;
-	return changes.count ? dg_event_record(&drift).id : 0;
+	return dg_event_record(&drift).id;
 }
 
-static bool
-takes_loss_of_relation(const DgJudgement *judgement)
-{
-	return judgement->relation.now == NULL &&
-		   (judgement->accepted || judgement->contract->mode == DG_TRACK);
-}
-
-static bool
-changes_contract(const DgJudgement *judgement)
-{
-	return judgement->next.differs || judgement->followed || judgement->contract->retired ||
-		   takes_loss_of_relation(judgement);
-}
-
-/* Locks the contract, and judges again if it changed first. False if nothing is left to do. */
-static bool
-lock_contract(const DgTransaction *transaction, DgJudgement *judgement)
-{
-	DgContract *seen = judgement->contract;
-	DgContract *locked = dg_contract_lock_row(seen->id);
-	DgTouched relation = judgement->relation;
-
-	if (locked == NULL ||
-		!dg_same(dg_relation_text(locked->relation), dg_relation_text(seen->relation)))
-		return false;
-	if (ItemPointerEquals(&locked->row, &seen->row))
-		return true;
-	if (judgement->followed)
-		relation.now = NULL;
-	return dg_judge(transaction, locked, relation, judgement);
-}
-
+/* Names each break or, if there is none, the drift that remains. */
 static void
-make_version(DgJudgement *judgement)
+warn(DgJudgement *judgement, DgChanges rest, int64 event)
 {
-	DgContract *contract = judgement->contract;
-	DgRevision revision = {.author = judgement->actor};
-
-	revision.reason = judgement->accepted		   ? "accept"
-					  : contract->mode == DG_TRACK ? "track"
-												   : "compatible";
-	if (!judgement->accepted)
-		(void) record(judgement, judgement->next.changes, true);
-	dg_contract_accept(contract, &judgement->next, revision);
-}
-
-static void
-warn(const DgJudgement *judgement, int64 event)
-{
+	DgChanges changes = judgement->breaks ? judgement->changes : rest;
 	DgStrings lines = {0};
 
-	dg_judgement_add_lines(judgement, &lines);
+	for (int i = 0; i < changes.count; i++)
+		if (changes.items[i].newly_violates || !judgement->breaks)
+			DG_APPEND(lines, dg_violation_line(judgement->contract->name,
+											   dg_explain(judgement, &changes.items[i])));
 	ereport(WARNING, errcode(judgement->breaks ? ERRCODE_CONTRACT_VIOLATION : ERRCODE_WARNING),
 			errmsg("Contract %s: %s", judgement->breaks ? "violation" : "drift", lines.items[0]),
 			lines.count > 1 ? errdetail_internal("%s", dg_strings_join(lines, "\n")) : 0,
 			errhint("The change is kept, and recorded as event " INT64_FORMAT ".", event));
 }
 
+static bool
+changes_contract(const DgJudgement *judgement, const DgNextVersion *next)
+{
+	return next->acceptance.differs || next->retires || judgement->followed ||
+		   judgement->contract->retired;
+}
+
 static void
-commit_judgement(DgJudgement *judgement)
+commit_judgement(DgJudgement *judgement, const DgNextVersion *next)
 {
 	DgContract *contract = judgement->contract;
 	int64 event;
 
-	if (takes_loss_of_relation(judgement))
+	if (judgement->followed && !dg_follow_relation(judgement, next))
+		return;
+	(void) record(judgement, next->unasked, true);
+	if (next->retires)
 	{
-		if (!judgement->accepted)
-			(void) record(judgement, judgement->changes, true);
 		dg_contract_retire(contract, contract->mode == DG_TRACK ? DG_TRACK : DG_OFF);
 		return;
 	}
-	if (judgement->followed && !dg_follow_relation(judgement))
-		return;
 	if (contract->retired && judgement->relation.now != NULL)
 	{
 		contract->retired = false;
 		dg_contract_save_binding(contract);
 	}
-	if (judgement->next.differs)
-		make_version(judgement);
-	event = record(judgement, judgement->rest, false);
+	if (next->acceptance.differs)
+		dg_contract_accept(contract, &next->acceptance,
+						   (DgRevision){.reason = next->reason, .author = dg_actor_of(judgement)});
+	event = record(judgement, next->rest, false);
 	if (event != 0 && (judgement->breaks || contract->mode == DG_WARN))
-		warn(judgement, event);
+		warn(judgement, next->rest, event);
 }
 
-/*
- * A restore adds constraints and some relations after it has loaded the contracts, or while it
- * does. That is no news, and a row written for it could take the id of one that is still to come.
- */
-static List *
-without_restored(List *judgements)
+/* Judges again if another transaction changed the contract before we could lock it. */
+static void
+settle(const Settlement *settlement, Pending pending)
 {
-	ListCell *cell;
+	DgContract *contract = dg_contract_with_id(pending.contract_id);
+	DgJudgement judgement;
 
-	foreach(cell, judgements)
+	while (dg_is_bound_to(contract, pending.named) && contract->mode != DG_OFF &&
+		   judge(settlement, contract, pending.named, &judgement))
 	{
-		const DgJudgement *judgement = lfirst(cell);
+		DgNextVersion next;
 
-		if (judgement->relation.before == NULL || judgement->changes.count == 0)
-			judgements = foreach_delete_current(judgements, cell);
+		if (dg_is_refused(&judgement))
+			dg_refuse(dg_refusal_add(NULL, &judgement));
+		next = dg_next_version(&judgement);
+		if (changes_contract(&judgement, &next))
+			contract = dg_contract_lock_row(contract->id);
+		if (contract != NULL && ItemPointerEquals(&contract->row, &judgement.contract->row))
+		{
+			commit_judgement(&judgement, &next);
+			return;
+		}
 	}
-	return judgements;
 }
 
 void
 dg_settle_transaction(const DgTransaction *transaction)
 {
-	bool is_restore = dg_is_finishing_restore();
-	List *judgements = judge_all(transaction);
+	Settlement settlement = {.transaction = transaction,
+							 .is_restore = dg_is_finishing_restore(),
+							 .memory = CurrentMemoryContext};
+	MemoryContext each =
+		AllocSetContextCreate(settlement.memory, "driftguard judgement", JUDGEMENT_SIZES);
 	ListCell *cell;
 
-	if (is_restore)
-		judgements = without_restored(judgements);
-	dg_refuse_if_any(judgements);
-	foreach(cell, judgements)
+	MemoryContextSwitchTo(each);
+	foreach(cell, transaction->names)
 	{
-		DgJudgement *judgement = lfirst(cell);
-
-		if (changes_contract(judgement) && !lock_contract(transaction, judgement))
-			continue;
-		dg_refuse_if_any(list_make1(judgement));
-		commit_judgement(judgement);
+		CHECK_FOR_INTERRUPTS();
+		look_for_refusals(&settlement, lfirst(cell));
+		MemoryContextReset(each);
 	}
-	if (!is_restore)
-		dg_capture_arrivals(transaction);
+	if (settlement.refusal != NULL)
+		dg_refuse(settlement.refusal);
+
+	for (int i = 0; i < settlement.pending.count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		settle(&settlement, settlement.pending.items[i]);
+		MemoryContextReset(each);
+	}
+	foreach(cell, settlement.is_restore ? NIL : transaction->relations)
+	{
+		CHECK_FOR_INTERRUPTS();
+		dg_capture_arrival(transaction, lfirst(cell));
+		MemoryContextReset(each);
+	}
+	MemoryContextSwitchTo(settlement.memory);
+	MemoryContextDelete(each);
 }

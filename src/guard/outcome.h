@@ -2,7 +2,7 @@
 #ifndef DG_OUTCOME_H
 #define DG_OUTCOME_H
 
-#include "judge/judge.h"
+#include "judge/transaction.h"
 
 extern void dg_settle_transaction(const DgTransaction *transaction);
 

@@ -1,36 +1,189 @@
-/* Refuses a transaction, and says what broke and how to go on. */
+/* Refuses a transaction. Its message and its memory stay small however many contracts broke. */
 #include "postgres.h"
 
-#include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/memutils.h"
 
-#include "judge/accept_setting.h"
-#include "judge/judge.h"
+#include "core/shape/constraint.h"
+#include "guard/attribution.h"
 #include "guard/recorder.h"
 #include "guard/refusal.h"
+#include "judge/excuses.h"
 #include "server/violation.h"
 
-static const char *
-way_forward(List *refusals)
+#define MAX_DETAIL_LINES 20
+#define MAX_ACCEPT_BYTES 300
+
+/* Events are handed to the recorder whenever this much has gathered. */
+#define BATCH_BYTES (4 * 1024 * 1024)
+
+/* The ways to write driftguard.accept, narrowest first. */
+typedef enum Form
 {
-	DgStrings names = {0};
-	ListCell *cell;
+	BY_COLUMN,
+	BY_CONTRACT,
+	BY_SCHEMA
+} Form;
 
-	foreach(cell, refusals)
+/* A value for driftguard.accept. It stops growing when it is too long to show. */
+typedef struct AcceptList
+{
+	DgStrings entries;
+	size_t length;
+	bool is_cut_short;
+} AcceptList;
+
+struct DgRefusal
+{
+	const char *actor;
+	int contract_count;
+	DgStrings lines;
+	int line_count; /* with those that were not kept */
+	AcceptList forms[BY_SCHEMA + 1];
+	const char *missing_level; /* why driftguard.accept did not help */
+
+	StringInfoData batch;
+	int batch_count;
+	DgRecording recording; /* the first batch's event, and the worst state of any */
+};
+
+static void
+record_batch(DgRefusal *refusal)
+{
+	DgRecording recording = dg_record_apart(&refusal->batch, refusal->batch_count);
+
+	if (refusal->batch_count == refusal->contract_count)
+		refusal->recording = recording;
+	else if (recording.state > refusal->recording.state)
+		refusal->recording.state = recording.state;
+	resetStringInfo(&refusal->batch);
+	refusal->batch_count = 0;
+}
+
+/* The columns that driftguard.accept must list. None if a break concerns the whole contract. */
+static DgStrings
+broken_columns(DgChanges changes)
+{
+	DgStrings columns = {0};
+	DgMap seen = {0};
+
+	for (int i = 0; i < changes.count; i++)
+		if (changes.items[i].newly_violates && changes.items[i].constraint == NULL)
+		{
+			const DgChange *change = &changes.items[i];
+
+			if (change->source_column == NULL && change->target_column == NULL)
+				return (DgStrings){0};
+			if (dg_map_put(&seen, change->path, change) == NULL)
+				DG_APPEND(columns, change->path);
+		}
+
+	/* Any one column of a constraint covers it. */
+	for (int i = 0; i < changes.count; i++)
+		if (changes.items[i].newly_violates && changes.items[i].constraint != NULL)
+		{
+			DgStrings own = dg_constraint_columns(changes.items[i].constraint);
+
+			if (own.count == 0)
+				return (DgStrings){0};
+			if (dg_strings_without(own, columns).count == own.count)
+				DG_APPEND(columns, own.items[0]);
+		}
+	return columns;
+}
+
+/* The HINT replaces the setting, so it repeats the columns that were accepted already. */
+static DgStrings
+columns_to_accept(const DgJudgement *judgement)
+{
+	DgChanges changes = {0};
+
+	for (int i = 0; i < judgement->changes.count; i++)
 	{
-		const DgContract *contract = ((DgJudgement *) lfirst(cell))->contract;
+		DgChange change = judgement->changes.items[i];
 
-		if (dg_accept_setting_lists(contract))
-			return psprintf("driftguard.accept lists \"%s\", but takes the level editor in "
-							"organisation \"%s\".",
-							contract->name, contract->org);
-		DG_APPEND(names, strchr(contract->name, ',') && !strchr(contract->name, '"')
-							 ? psprintf("\"%s\"", contract->name)
-							 : contract->name);
+		change.newly_violates |= change.violates && judgement->excuses[i] != NULL &&
+								 judgement->excuses[i]->is_deliberate;
+		DG_APPEND(changes, change);
 	}
+	return broken_columns(changes);
+}
+
+static void
+add_entry(AcceptList *list, const char *entry)
+{
+	if (list->is_cut_short || dg_strings_contain(list->entries, entry))
+		return;
+	list->length += strlen(entry) + strlen(", ");
+	list->is_cut_short = list->length > MAX_ACCEPT_BYTES;
+	if (!list->is_cut_short)
+		DG_APPEND(list->entries, pstrdup(entry));
+}
+
+static void
+add_to_message(DgRefusal *refusal, DgJudgement *judgement)
+{
+	const DgContract *contract = judgement->contract;
+	MemoryContext caller = CurrentMemoryContext;
+	const char *by_column = dg_accept_entry(contract, columns_to_accept(judgement));
+	const char *by_contract = dg_accept_entry(contract, (DgStrings){0});
+	const char *by_schema = psprintf("%s.*", dg_quote(contract->relation.schema));
+
+	MemoryContextSwitchTo(GetMemoryChunkContext(refusal));
+	add_entry(&refusal->forms[BY_COLUMN], by_column);
+	add_entry(&refusal->forms[BY_CONTRACT], by_contract);
+	add_entry(&refusal->forms[BY_SCHEMA], by_schema);
+	if (judgement->accepted.lacks_level && refusal->missing_level == NULL)
+		refusal->missing_level = psprintf(
+			"driftguard.accept lists \"%s\", but takes the level editor in organisation \"%s\".",
+			contract->name, contract->org);
+	for (int i = 0; i < judgement->changes.count; i++)
+	{
+		const DgChange *change = &judgement->changes.items[i];
+
+		if (change->newly_violates && refusal->line_count++ < MAX_DETAIL_LINES)
+			DG_APPEND(refusal->lines,
+					  dg_violation_line(contract->name, dg_explain(judgement, change)));
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+DgRefusal *
+dg_refusal_add(DgRefusal *refusal, DgJudgement *judgement)
+{
+	DgDrift drift = dg_drift_by_ddl(judgement, judgement->changes);
+
+	if (refusal == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
+
+		refusal = palloc0(sizeof(DgRefusal));
+		refusal->actor = pstrdup(drift.actor);
+		initStringInfo(&refusal->batch);
+		MemoryContextSwitchTo(caller);
+	}
+	if (refusal->batch.len > BATCH_BYTES)
+		record_batch(refusal);
+	dg_event_pack(&drift, &refusal->batch);
+	refusal->batch_count++;
+	refusal->contract_count++;
+	add_to_message(refusal, judgement);
+	return refusal;
+}
+
+static const char *
+way_forward(const DgRefusal *refusal)
+{
+	const AcceptList *list = &refusal->forms[BY_COLUMN];
+
+	if (refusal->missing_level != NULL)
+		return refusal->missing_level;
+	while (list->is_cut_short && list < &refusal->forms[BY_SCHEMA])
+		list++;
 	return psprintf("To make this change on purpose, an editor can run it in one transaction with "
-					"SET LOCAL driftguard.accept = %s.",
-					quote_literal_cstr(dg_strings_join(names, ", ")));
+					"SET LOCAL driftguard.accept = %s%s.",
+					quote_literal_cstr(dg_strings_join(list->entries, ", ")),
+					list->is_cut_short ? ", and the other schemas likewise" : "");
 }
 
 static const char *
@@ -52,34 +205,21 @@ whereabouts(DgRecording recording)
 }
 
 void
-dg_refuse_if_any(List *judgements)
+dg_refuse(DgRefusal *refusal)
 {
-	List *refusals = NIL;
-	DgStrings lines = {0};
-	StringInfoData events = {0};
-	DgRecording recording;
-	ListCell *cell;
-
-	foreach(cell, judgements)
-		if (((DgJudgement *) lfirst(cell))->refused)
-			refusals = lappend(refusals, lfirst(cell));
-	if (refusals == NIL)
-		return;
-
-	initStringInfo(&events);
-	foreach(cell, refusals)
+	record_batch(refusal);
+	if (refusal->line_count > refusal->lines.count)
 	{
-		DgDrift drift = dg_judgement_drift(lfirst(cell));
+		const char *rest = psprintf("and %d more", refusal->line_count - refusal->lines.count);
 
-		dg_event_pack(&drift, &events);
-		dg_judgement_add_lines(lfirst(cell), &lines);
+		DG_APPEND(refusal->lines, rest);
 	}
-	recording = dg_record_apart(&events, list_length(refusals));
 
 	/* At LOG, since log_min_messages can be set to leave errors out. */
-	if (recording.state != DG_RECORDED)
+	if (refusal->recording.state != DG_RECORDED)
 		ereport(LOG_SERVER_ONLY,
-				errmsg("driftguard refused DDL by role \"%s\" without an event: %s",
-					   ((DgJudgement *) linitial(refusals))->actor, dg_strings_join(lines, "; ")));
-	dg_violation_raise(lines, psprintf("%s %s", way_forward(refusals), whereabouts(recording)));
+				errmsg("driftguard refused DDL by role \"%s\" without an event: %s", refusal->actor,
+					   dg_strings_join(refusal->lines, "; ")));
+	dg_violation_raise(refusal->lines,
+					   psprintf("%s %s", way_forward(refusal), whereabouts(refusal->recording)));
 }

@@ -2,9 +2,14 @@
 #ifndef DG_REFUSAL_H
 #define DG_REFUSAL_H
 
-#include "nodes/pg_list.h"
+#include "judge/judgement.h"
 
-/* Records those of the DgJudgements that refuse, and raises. Returns if none does. */
-extern void dg_refuse_if_any(List *judgements);
+typedef struct DgRefusal DgRefusal;
+
+/* Adds a contract to a refusal, which starts as NULL. Keeps nothing that the judgement owns. */
+extern DgRefusal *dg_refusal_add(DgRefusal *refusal, DgJudgement *judgement);
+
+/* Records the attempt, and raises. */
+extern void dg_refuse(DgRefusal *refusal) __attribute__((__noreturn__));
 
 #endif

@@ -1,9 +1,10 @@
 /*
- * Which relations the current transaction may have changed.
+ * Which relations the current transaction, or a dry run inside it, may have changed.
  *
  * The relcache invalidations name every relation whose own rows changed, partitions and children
- * included. The object access hook names the types, schemas, functions and the like, and pg_depend
- * leads from those to the relations whose shapes mention them. Naming too many costs only time.
+ * included. The object access hook names the columns, types, schemas, functions and the like, and
+ * pg_depend leads from those to the relations whose shapes mention them. Naming too many costs
+ * only time.
  */
 #include "postgres.h"
 
@@ -18,58 +19,79 @@
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "storage/sinval.h"
+#include "utils/fmgroids.h"
 #include "utils/hsearch.h"
+#include "utils/inval.h"
 #include "utils/memutils.h"
 
 #include "guard/commands.h"
 #include "guard/touched.h"
 #include "server/scan.h"
 
+/* In place of a column's number: the type of some column has changed inside. */
+#define SOME_COLUMN (-1)
+
 typedef struct Object
 {
 	Oid class_id;
 	Oid object_id;
+	int32 column;
 	bool is_followed; /* not part of the key */
 } Object;
+
+/* The objects that a transaction or a dry run has changed. */
+typedef struct DgTouchLog
+{
+	HTAB *objects;
+	bool is_dry_run;
+	bool notes_invalidations;
+} DgTouchLog;
 
 typedef struct Search
 {
 	DgCatalog *before;
 	DgCatalog *now;
-	List *queue; /* of Object, in the table below */
-	List *relation_ids;
+	MemoryContext memory; /* of the lists. Each step of the search runs in a context of its own */
+	List *queue;		  /* of Object, in the log */
+	List *relations;	  /* of DgTouched */
 } Search;
 
 static object_access_hook_type next_hook;
 
-/* Of Object. It lives in the transaction's memory, and is forgotten with it. */
-static HTAB *objects;
+/* Its table lives in the transaction's memory, and is forgotten with it. */
+static DgTouchLog transaction_log;
+static DgTouchLog *current_log = &transaction_log;
 
 static void
 forget_objects(void *argument)
 {
-	objects = NULL;
+	transaction_log.objects = NULL;
+}
+
+static HTAB *
+new_table(MemoryContext memory)
+{
+	HASHCTL options = {
+		.keysize = offsetof(Object, is_followed), .entrysize = sizeof(Object), .hcxt = memory};
+
+	return hash_create("driftguard touched objects", 16, &options,
+					   HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 }
 
 static Object *
-remember(Oid class_id, Oid object_id)
+remember(Oid class_id, Oid object_id, int32 column)
 {
 	static MemoryContextCallback on_end = {.func = forget_objects};
-	Object key = {.class_id = class_id, .object_id = object_id};
+	Object key = {.class_id = class_id, .object_id = object_id, .column = column};
 	Object *entry;
 	bool found;
 
-	if (objects == NULL)
+	if (current_log->objects == NULL)
 	{
-		HASHCTL options = {.keysize = offsetof(Object, is_followed),
-						   .entrysize = sizeof(Object),
-						   .hcxt = TopTransactionContext};
-
-		objects = hash_create("driftguard touched objects", 16, &options,
-							  HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+		current_log->objects = new_table(TopTransactionContext);
 		MemoryContextRegisterResetCallback(TopTransactionContext, &on_end);
 	}
-	entry = hash_search(objects, &key, HASH_ENTER, &found);
+	entry = hash_search(current_log->objects, &key, HASH_ENTER, &found);
 	if (!found)
 		entry->is_followed = false;
 	return entry;
@@ -83,15 +105,19 @@ on_object_access(ObjectAccessType access, Oid class_id, Oid object_id, int sub_i
 		next_hook(access, class_id, object_id, sub_id, argument);
 	if (!(access == OAT_DROP || access == OAT_POST_ALTER ||
 		  (access == OAT_POST_CREATE && (class_id == ConstraintRelationId || sub_id != 0))) ||
-		!dg_commands_noted())
+		!(current_log->is_dry_run || dg_commands_noted()))
 		return;
 
 	/* The hook knows a default by its column. */
 	if (class_id == AttrDefaultRelationId && sub_id != 0)
+	{
 		class_id = RelationRelationId;
+		sub_id = 0;
+	}
 
 	/* What depended on a dropped type is dropped too, and comes here by itself. */
-	remember(class_id, object_id)->is_followed |= access != OAT_DROP || class_id != TypeRelationId;
+	remember(class_id, object_id, sub_id)->is_followed |=
+		access != OAT_DROP || class_id != TypeRelationId;
 }
 
 void
@@ -101,18 +127,49 @@ dg_touched_init(void)
 	object_access_hook = on_object_access;
 }
 
-bool
-dg_was_touched(Oid class_id, Oid object_id)
+/* The server lists pending invalidations only at the top level, so a dry run notes each itself. */
+static void
+on_invalidation(Datum argument, Oid relation)
+{
+	if (current_log->notes_invalidations && OidIsValid(relation))
+		remember(RelationRelationId, relation, 0)->is_followed = true;
+}
+
+DgTouchLog *
+dg_touched_begin_dry_run(void)
+{
+	static bool is_registered;
+	DgTouchLog *outer = current_log;
+	DgTouchLog *inner = palloc(sizeof(DgTouchLog));
+
+	if (!is_registered)
+		CacheRegisterRelcacheCallback(on_invalidation, 0);
+	is_registered = true;
+	*inner = (DgTouchLog){new_table(CurrentMemoryContext), true, true};
+	current_log = inner;
+	return outer;
+}
+
+void
+dg_touched_end_dry_run(DgTouchLog *outer)
+{
+	current_log = outer;
+}
+
+/* Once the search has ended: did the object, or something that it depends on, change? */
+static bool
+was_touched(Oid class_id, Oid object_id)
 {
 	Object key = {.class_id = class_id, .object_id = object_id};
 
-	return objects != NULL && hash_search(objects, &key, HASH_FIND, NULL) != NULL;
+	return current_log->objects != NULL &&
+		   hash_search(current_log->objects, &key, HASH_FIND, NULL) != NULL;
 }
 
 static void
-visit(Search *search, Oid class_id, Oid object_id)
+visit(Search *search, Oid class_id, Oid object_id, int32 column)
 {
-	Object *object = OidIsValid(object_id) ? remember(class_id, object_id) : NULL;
+	Object *object = OidIsValid(object_id) ? remember(class_id, object_id, column) : NULL;
 
 	if (object == NULL || object->is_followed)
 		return;
@@ -140,57 +197,138 @@ visit_dependants(Search *search, const Object *object)
 	{
 		Form_pg_depend dependant = (Form_pg_depend) GETSTRUCT(row);
 
+		if (object->column != 0 && dependant->refobjsubid != object->column)
+			continue;
 		if (dependant->classid == TypeRelationId ||
 			(dependant->deptype == DEPENDENCY_NORMAL && dependant->classid != RewriteRelationId))
-			visit(search, dependant->classid, dependant->objid);
+			visit(search, dependant->classid, dependant->objid,
+				  dependant->objsubid != 0 ? SOME_COLUMN : 0);
 	}
 }
 
+/* A copy without the catalog rows that the names point into. NULL if no contract can be on it. */
+static DgRelation *
+kept_if_lasting(const Search *search, const DgRelation *relation)
+{
+	DgRelation *copy;
+
+	if (relation == NULL || !dg_relation_has_shape(relation))
+		return NULL;
+	copy = MemoryContextAlloc(search->memory, sizeof(DgRelation));
+	*copy = *relation;
+	copy->name.schema = MemoryContextStrdup(search->memory, relation->name.schema);
+	copy->name.name = MemoryContextStrdup(search->memory, relation->name.name);
+	return copy;
+}
+
+static void
+add_relation(Search *search, DgTouched relation)
+{
+	DgTouched kept = {kept_if_lasting(search, relation.before),
+					  kept_if_lasting(search, relation.now)};
+	MemoryContext step = MemoryContextSwitchTo(search->memory);
+
+	if (kept.before != NULL || kept.now != NULL)
+		search->relations =
+			lappend(search->relations, memcpy(palloc(sizeof(kept)), &kept, sizeof(kept)));
+	MemoryContextSwitchTo(step);
+}
+
+/* Dropping an index invalidates its table, but becoming valid does not. */
+static void
+follow_index(Search *search, const Object *object)
+{
+	Form_pg_index index =
+		dg_scan_first(dg_scan_by_oid(search->now->snapshot, IndexRelationId, IndexRelidIndexId,
+									 Anum_pg_index_indexrelid, object->object_id));
+
+	if (index != NULL)
+		visit(search, RelationRelationId, index->indrelid, 0);
+}
+
+/* Other shapes see only a relation's name and columns. A GRANT, say, changes none of them. */
 static void
 follow_relation(Search *search, const Object *object)
 {
-	Form_pg_class relation = row_at_either_end(search, object);
-	Form_pg_index index;
+	DgTouched relation = {.now = dg_catalog_relation(search->now, object->object_id)};
 
 	/* No contract depends on a temporary relation. */
-	if (relation == NULL || relation->relpersistence == RELPERSISTENCE_TEMP)
+	if (relation.now != NULL && relation.now->is_temporary)
 		return;
-	if (relation->relkind != RELKIND_INDEX && relation->relkind != RELKIND_PARTITIONED_INDEX)
+	if (relation.now != NULL && (relation.now->relkind == RELKIND_INDEX ||
+								 relation.now->relkind == RELKIND_PARTITIONED_INDEX))
 	{
-		search->relation_ids = lappend_oid(search->relation_ids, relation->oid);
-		visit(search, TypeRelationId, relation->reltype);
-		visit_dependants(search, object);
+		follow_index(search, object);
 		return;
 	}
+	relation.before = dg_catalog_relation(search->before, object->object_id);
+	if (relation.before != NULL && relation.before->is_temporary)
+		return;
+	add_relation(search, relation);
+	if (dg_was_renamed(relation))
+	{
+		visit(search, TypeRelationId, relation.now->row_type, 0);
+		visit_dependants(search, object);
+	}
+}
 
-	/* Dropping an index invalidates its table, but becoming valid does not. */
-	index = dg_scan_first(dg_scan_by_oid(search->now->snapshot, IndexRelationId, IndexRelidIndexId,
-										 Anum_pg_index_indexrelid, relation->oid));
-	if (index != NULL)
-		search->relation_ids = lappend_oid(search->relation_ids, index->indrelid);
+static Form_pg_attribute
+column_row(const DgCatalog *catalog, const Object *object)
+{
+	ScanKeyData keys[2];
+
+	ScanKeyInit(&keys[0], Anum_pg_attribute_attrelid, BTEqualStrategyNumber, F_OIDEQ,
+				ObjectIdGetDatum(object->object_id));
+	ScanKeyInit(&keys[1], Anum_pg_attribute_attnum, BTEqualStrategyNumber, F_INT2EQ,
+				Int16GetDatum(object->column));
+	return dg_scan_first(
+		dg_scan(catalog->snapshot, AttributeRelationId, AttributeRelidNumIndexId, keys, 2));
+}
+
+/* A foreign key shows a column's name. A column of the row's type shows its type too. */
+static void
+follow_column(Search *search, const Object *object)
+{
+	Form_pg_attribute before = NULL;
+	Form_pg_attribute now = NULL;
+	Form_pg_class relation;
+
+	visit(search, RelationRelationId, object->object_id, 0);
+	if (object->column != SOME_COLUMN && (before = column_row(search->before, object)) != NULL)
+		now = column_row(search->now, object);
+	if (now != NULL && strcmp(NameStr(before->attname), NameStr(now->attname)) != 0)
+		visit_dependants(search, object);
+	else if (now != NULL && before->atttypid == now->atttypid &&
+			 before->atttypmod == now->atttypmod && before->attcollation == now->attcollation)
+		return;
+	relation = dg_scan_object(search->now->snapshot, RelationRelationId, object->object_id);
+	if (relation != NULL)
+		visit(search, TypeRelationId, relation->reltype, 0);
 }
 
 /* A constraint or default is part of its table's shape, and of nothing that uses the table. */
 static void
 follow(Search *search, const Object *object)
 {
-	if (object->class_id == RelationRelationId)
+	if (object->class_id == RelationRelationId && object->column != 0)
+		follow_column(search, object);
+	else if (object->class_id == RelationRelationId)
 		follow_relation(search, object);
 	else if (object->class_id == ConstraintRelationId)
 	{
 		Form_pg_constraint constraint = row_at_either_end(search, object);
 
 		if (constraint != NULL && OidIsValid(constraint->conrelid))
-			search->relation_ids = lappend_oid(search->relation_ids, constraint->conrelid);
+			visit(search, RelationRelationId, constraint->conrelid, 0);
 		else if (constraint != NULL)
-			visit(search, TypeRelationId, constraint->contypid);
+			visit(search, TypeRelationId, constraint->contypid, 0);
 	}
 	else if (object->class_id == AttrDefaultRelationId)
 	{
 		Form_pg_attrdef stored = row_at_either_end(search, object);
 
 		if (stored != NULL)
-			search->relation_ids = lappend_oid(search->relation_ids, stored->adrelid);
+			visit(search, RelationRelationId, stored->adrelid, 0);
 	}
 	else
 		visit_dependants(search, object);
@@ -201,55 +339,68 @@ queue_changed_objects(Search *search)
 {
 	SharedInvalidationMessage *messages;
 	bool init_file_changed;
-	int count = xactGetCommittedInvalidationMessages(&messages, &init_file_changed);
+	int count = 0;
 
-	if (objects != NULL)
+	if (current_log->objects != NULL)
 	{
 		HASH_SEQ_STATUS scan;
 		Object *object;
 
-		hash_seq_init(&scan, objects);
+		hash_seq_init(&scan, current_log->objects);
 		while ((object = hash_seq_search(&scan)) != NULL)
 			if (object->is_followed)
 				search->queue = lappend(search->queue, object);
 	}
+	if (!current_log->is_dry_run)
+		count = xactGetCommittedInvalidationMessages(&messages, &init_file_changed);
 	for (int i = 0; i < count; i++)
 		if (messages[i].id == SHAREDINVALRELCACHE_ID)
-			visit(search, RelationRelationId, messages[i].rc.relId);
+			visit(search, RelationRelationId, messages[i].rc.relId, 0);
+	if (count > 0)
+		pfree(messages);
 }
 
-static DgRelation *
-lasting_relation(DgCatalog *catalog, Oid oid)
+static int
+compare_oids(const ListCell *left, const ListCell *right)
 {
-	DgRelation *relation = dg_catalog_relation(catalog, oid);
+	const DgTouched *a = lfirst(left);
+	const DgTouched *b = lfirst(right);
+	Oid first = (a->now ? a->now : a->before)->oid;
+	Oid second = (b->now ? b->now : b->before)->oid;
 
-	return relation && dg_relation_has_shape(relation) && !relation->is_temporary ? relation : NULL;
+	return (first > second) - (first < second);
 }
 
-List *
-dg_touched_relations(DgCatalog *before, DgCatalog *now)
+DgTransaction
+dg_touched_open(CommandId first_command)
 {
-	Search search = {.before = before, .now = now};
-	List *relations = NIL;
-	ListCell *cell;
+	Search search = {.memory = CurrentMemoryContext};
+	MemoryContext step =
+		AllocSetContextCreate(search.memory, "driftguard search", ALLOCSET_DEFAULT_SIZES);
 
+	current_log->notes_invalidations = false;
+	search.now = dg_catalog_open();
+	search.before = dg_catalog_open_before(search.now, first_command, was_touched);
 	queue_changed_objects(&search);
+
+	/* A list grows in the context where it began, and this one has begun if the loop runs. */
+	MemoryContextSwitchTo(step);
 	for (int i = 0; i < list_length(search.queue); i++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		follow(&search, list_nth(search.queue, i));
+		MemoryContextReset(step);
 	}
+	MemoryContextSwitchTo(search.memory);
+	MemoryContextDelete(step);
 
-	list_sort(search.relation_ids, list_oid_cmp);
-	list_deduplicate_oid(search.relation_ids);
-	foreach(cell, search.relation_ids)
-	{
-		DgTouched *touched = palloc(sizeof(DgTouched));
+	list_sort(search.relations, compare_oids);
+	return dg_transaction(search.before, search.now, search.relations);
+}
 
-		touched->before = lasting_relation(before, lfirst_oid(cell));
-		touched->now = lasting_relation(now, lfirst_oid(cell));
-		if (touched->before != NULL || touched->now != NULL)
-			relations = lappend(relations, touched);
-	}
-	return relations;
+void
+dg_touched_close(DgTransaction *transaction)
+{
+	dg_catalog_close(transaction->before);
+	dg_catalog_close(transaction->now);
 }

@@ -1,22 +1,20 @@
-/* Which relations the current transaction may have changed. */
+/* Which relations the current transaction, or a dry run inside it, may have changed. */
 #ifndef DG_TOUCHED_H
 #define DG_TOUCHED_H
 
-#include "catalog/reader.h"
-
-/* One relation, by OID. Either side is NULL where it did not exist, or had no lasting shape. */
-typedef struct DgTouched
-{
-	DgRelation *before;
-	DgRelation *now;
-} DgTouched;
+#include "judge/transaction.h"
 
 extern void dg_touched_init(void);
 
-/* A list of DgTouched. Call at the top level of a transaction that is about to commit. */
-extern List *dg_touched_relations(DgCatalog *before, DgCatalog *now);
+/*
+ * Opens the catalogs as they were before first_command and as they are now, and lists what may
+ * differ. Call it in a dry run, or at the top level of a transaction that is about to commit.
+ */
+extern DgTransaction dg_touched_open(CommandId first_command);
+extern void dg_touched_close(DgTransaction *transaction);
 
-/* After that call: did the object, or something that it depends on, change? */
-extern bool dg_was_touched(Oid class_id, Oid object_id);
+/* Between these two, changes are noted apart from the transaction's, in the current context. */
+extern struct DgTouchLog *dg_touched_begin_dry_run(void);
+extern void dg_touched_end_dry_run(struct DgTouchLog *outer);
 
 #endif

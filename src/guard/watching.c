@@ -1,8 +1,7 @@
 /* Keeps contracts with their relations: in a watched schema, and through a tracked rename. */
 #include "postgres.h"
 
-#include "miscadmin.h"
-
+#include "guard/attribution.h"
 #include "guard/commands.h"
 #include "guard/watching.h"
 #include "store/usage.h"
@@ -13,9 +12,7 @@ static bool
 has_arrived(const DgTouched *relation)
 {
 	return relation->now != NULL && !dg_is_scratch_name(relation->now->name.name) &&
-		   (relation->before == NULL ||
-			strcmp(relation->before->name.name, relation->now->name.name) != 0 ||
-			strcmp(relation->before->name.schema, relation->now->name.schema) != 0);
+		   (relation->before == NULL || dg_was_renamed(*relation));
 }
 
 /* What a swap put aside is about to be dropped, and a contract on it would refuse that. */
@@ -46,32 +43,35 @@ capture(DgCatalog *catalog, const DgWatch *watch, const DgRelation *relation)
 }
 
 void
-dg_capture_arrivals(const DgTransaction *transaction)
+dg_capture_arrival(const DgTransaction *transaction, const DgTouched *relation)
 {
-	const char *schema = NULL;
-	List *watches = NIL;
 	ListCell *cell;
 
-	foreach(cell, transaction->relations)
-	{
-		const DgTouched *relation = lfirst(cell);
-		ListCell *watch;
+	if (!has_arrived(relation) || was_swapped_out(transaction->now, relation))
+		return;
+	foreach(cell, dg_watches_on(relation->now->name.schema))
+		capture(transaction->now, lfirst(cell), relation->now);
+}
 
-		CHECK_FOR_INTERRUPTS();
-		if (!has_arrived(relation) || was_swapped_out(transaction->now, relation))
-			continue;
-		if (!dg_same(schema, relation->now->name.schema))
-		{
-			schema = relation->now->name.schema;
-			watches = dg_watches_on(schema);
-		}
-		foreach(watch, watches)
-			capture(transaction->now, lfirst(watch), relation->now);
+/* Did the new name have a contract in the organisation, before any followed a relation there? */
+static bool
+joins_contract(const DgJudgement *judgement)
+{
+	DgTouched named = {.now = judgement->relation.now};
+	ListCell *cell;
+
+	foreach(cell, dg_contracts_on(judgement->contract->org, named.now->name))
+	{
+		int64 id = ((DgContract *) lfirst(cell))->id;
+
+		if (dg_is_bound_to(dg_contract_as_of(judgement->transaction->now->snapshot, id), &named))
+			return true;
 	}
+	return false;
 }
 
 bool
-dg_follow_relation(const DgJudgement *judgement)
+dg_follow_relation(const DgJudgement *judgement, const DgNextVersion *next)
 {
 	DgContract *contract = judgement->contract;
 	DgRelationName old = contract->relation;
@@ -79,7 +79,7 @@ dg_follow_relation(const DgJudgement *judgement)
 	DgShape *shape = dg_shape_copy(dg_contract_shape(contract));
 
 	/* It was built under a scratch name to replace a relation that has a history of its own. */
-	if (contract->watched && judgement->joins_contract)
+	if (contract->watched && joins_contract(judgement))
 	{
 		dg_contract_drop(contract);
 		return false;
@@ -91,12 +91,12 @@ dg_follow_relation(const DgJudgement *judgement)
 
 	if (shape->origin == DG_RELATION)
 		shape->source = dg_relation_text(new);
-	if (!judgement->next.differs)
+	if (!next->acceptance.differs)
 		dg_contract_add_version(
 			contract, shape,
 			(DgRevision){.reason = "track",
 						 .summary = psprintf("relation renamed: %s to %s", dg_relation_text(old),
 											 dg_relation_text(new)),
-						 .author = judgement->actor});
+						 .author = dg_actor_of(judgement)});
 	return true;
 }

@@ -2,10 +2,12 @@
 #include "postgres.h"
 
 #include "core/compare/apply.h"
+#include "core/compare/diff.h"
 #include "core/compare/verdict.h"
 #include "core/shape/constraint.h"
+#include "core/support/map.h"
 #include "judge/acceptance.h"
-#include "store/reviews.h"
+#include "server/shape_json.h"
 
 DgAcceptance
 dg_acceptance(const DgShape *contract, const DgShape *observed, DgChanges changes)
@@ -45,6 +47,56 @@ dg_acceptance_adopt_constraints(DgAcceptance *next, const DgShape *earlier)
 		earlier = without_dropped_constraints(earlier, next->changes);
 	next->constraints = dg_adopt_constraints(next->shape, next->observed, earlier);
 	next->differs |= next->constraints.count > 0;
+}
+
+static const char *
+key_of(const char *code, const char *path, const char *expected)
+{
+	return psprintf("%s %zu %s%s", code, strlen(path), path, expected ? expected : "");
+}
+
+DgChanges
+dg_event_changes(const DgEvent *event, const DgShape *contract)
+{
+	DgReportedChanges items = dg_event_reported(event->id);
+	DgMap reported = {0};
+	DgRenames renames = {0};
+	DgChanges all;
+	DgChanges changes = {0};
+
+	for (int i = 0; i < items.count; i++)
+	{
+		const DgReportedChange *item = &items.items[i];
+
+		dg_map_put(&reported, key_of(item->code, item->path, item->expected), item);
+		if (strcmp(item->code, dg_code_name(DG_COLUMN_RENAMED)) == 0)
+			DG_APPEND(renames, ((DgRename){item->path, item->actual}));
+	}
+
+	all = dg_diff(contract, event->observed, &renames);
+	for (int i = 0; i < all.count; i++)
+	{
+		const DgChange *change = &all.items[i];
+
+		if (dg_map_get(&reported,
+					   key_of(dg_code_name(change->code), change->path, change->expected)))
+			DG_APPEND(changes, *change);
+	}
+	return changes;
+}
+
+void
+dg_contract_revise(DgContract *contract, DgShape *shape, DgRevision revision)
+{
+	if (dg_shapes_equal(dg_contract_shape(contract), shape))
+		return;
+	if (revision.summary == NULL)
+	{
+		DgChanges changes = dg_diff(dg_contract_shape(contract), shape, NULL);
+
+		revision.summary = changes.count ? dg_summary(changes) : "settings or constraints changed";
+	}
+	dg_contract_add_version(contract, shape, revision);
 }
 
 void

@@ -3,7 +3,7 @@
 #define DG_ACCEPTANCE_H
 
 #include "core/compare/change.h"
-#include "store/contracts.h"
+#include "store/reviews.h"
 
 /* A next version, not yet stored. */
 typedef struct DgAcceptance
@@ -20,6 +20,12 @@ extern DgAcceptance dg_acceptance(const DgShape *contract, const DgShape *observ
 
 /* Also lists the observed constraints, except those that earlier (which may be NULL) had. */
 extern void dg_acceptance_adopt_constraints(DgAcceptance *next, const DgShape *earlier);
+
+/* An event's changes, found again between the contract's shape and what the event observed. */
+extern DgChanges dg_event_changes(const DgEvent *event, const DgShape *contract);
+
+/* Adds a version unless the contract has this shape. A NULL summary stands for the difference. */
+extern void dg_contract_revise(DgContract *contract, DgShape *shape, DgRevision revision);
 
 /* Stores the version, and resolves the pending events that it leaves with nothing to say. */
 extern void dg_contract_accept(DgContract *contract, const DgAcceptance *next, DgRevision revision);

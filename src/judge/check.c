@@ -4,12 +4,11 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "core/compare/diff.h"
 #include "judge/check.h"
+#include "judge/states.h"
 
-/* malloc maps large blocks at first and pools them later. Small ones keep a backend's size level.
- */
-#define SURVEY_SIZES 0, ALLOCSET_DEFAULT_INITSIZE, (Size) 256 * 1024
+/* Small blocks keep a backend's size level, since malloc would come to pool large ones. */
+#define CHECK_SIZES 0, ALLOCSET_DEFAULT_INITSIZE, (Size) 256 * 1024
 
 /* The first block survives a reset, and this one holds an ordinary table without calling malloc. */
 #define FINDING_SIZES 0, (Size) 64 * 1024, ALLOCSET_DEFAULT_MAXSIZE
@@ -24,32 +23,19 @@ dg_require_relation(const DgContract *contract)
 }
 
 static DgFinding
-observe(DgCatalog *catalog, DgContract *contract)
+finding_from(DgContract *contract, const DgStates *states)
 {
-	DgRelation *relation = dg_catalog_find(catalog, contract->relation);
-
-	return (DgFinding){.contract = contract,
-					   .observed = relation ? dg_catalog_shape(catalog, relation) : NULL};
-}
-
-static void
-find_changes(DgFinding *finding)
-{
-	if (finding->observed == NULL)
-		finding->changes = dg_diff_missing(dg_relation_text(finding->contract->relation));
-	else
-		finding->changes = dg_diff(dg_contract_shape(finding->contract), finding->observed, NULL);
+	return (DgFinding){contract, dg_drift(dg_contract_shape(contract), states), states->now};
 }
 
 DgFinding
 dg_examine(DgCatalog *catalog, DgContract *contract)
 {
-	DgFinding finding;
+	DgStates states;
 
 	dg_require_relation(contract);
-	finding = observe(catalog, contract);
-	find_changes(&finding);
-	return finding;
+	states = dg_states_find(catalog, contract);
+	return finding_from(contract, &states);
 }
 
 static bool
@@ -88,7 +74,7 @@ confirm(DgFinding *finding)
 }
 
 void
-dg_survey(List *contracts, DgFindingReceiver receive, void *argument)
+dg_check_each(List *contracts, DgFindingReceiver receive, void *argument)
 {
 	ListCell *cell;
 
@@ -129,10 +115,10 @@ contracts_with_relations(DgCatalog *catalog, const char *org)
 }
 
 int
-dg_survey_all(const char *org, DgFindingReceiver receive, void *argument)
+dg_check_all(const char *org, DgFindingReceiver receive, void *argument)
 {
 	MemoryContext whole =
-		AllocSetContextCreate(CurrentMemoryContext, "driftguard survey", SURVEY_SIZES);
+		AllocSetContextCreate(CurrentMemoryContext, "driftguard check", CHECK_SIZES);
 	MemoryContext each = AllocSetContextCreate(whole, "driftguard finding", FINDING_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(whole);
 	DgCatalog *catalog = dg_catalog_open();
@@ -143,15 +129,17 @@ dg_survey_all(const char *org, DgFindingReceiver receive, void *argument)
 	MemoryContextSwitchTo(each);
 	foreach(cell, contracts)
 	{
-		DgFinding finding = observe(catalog, lfirst(cell));
+		DgFinding finding = {.contract = lfirst(cell)};
+		DgStates states = dg_states_find(catalog, finding.contract);
 
 		CHECK_FOR_INTERRUPTS();
+		finding.observed = states.now;
 		if (finding.observed == NULL && finding.contract->retired)
 			continue;
-		if (finding.observed == NULL || !dg_contract_mirrors(finding.contract, finding.observed))
+		if (finding.observed == NULL || !dg_matches_fingerprint(finding.contract, finding.observed))
 		{
-			finding.contract = dg_contract_as_of(catalog->snapshot, finding.contract->id);
-			find_changes(&finding);
+			finding =
+				finding_from(dg_contract_as_of(catalog->snapshot, finding.contract->id), &states);
 			confirm(&finding);
 		}
 		receive(&finding, argument);

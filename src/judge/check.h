@@ -22,12 +22,12 @@ extern void dg_require_relation(const DgContract *contract);
 extern DgFinding dg_examine(DgCatalog *catalog, DgContract *contract);
 
 /* Every DgContract of the list, in order. */
-extern void dg_survey(List *contracts, DgFindingReceiver receive, void *argument);
+extern void dg_check_each(List *contracts, DgFindingReceiver receive, void *argument);
 
 /*
  * Every contract of the organisation that has a relation, in order of name, except those whose
  * relation's loss was accepted. Returns how many there were.
  */
-extern int dg_survey_all(const char *org, DgFindingReceiver receive, void *argument);
+extern int dg_check_all(const char *org, DgFindingReceiver receive, void *argument);
 
 #endif

@@ -4,9 +4,6 @@
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 
-#include "core/compare/diff.h"
-#include "core/compare/fingerprint.h"
-#include "core/compare/verdict.h"
 #include "server/compat.h"
 #include "server/shape_json.h"
 #include "store/contracts.h"
@@ -36,20 +33,6 @@ dg_contract_shape(DgContract *contract)
 	if (contract->shape == NULL)
 		contract->shape = dg_shape_from_stored(contract->stored_shape);
 	return contract->shape;
-}
-
-bool
-dg_contract_mirrors(const DgContract *contract, const DgShape *shape)
-{
-	const bytea *stored;
-	DgBuffer live;
-
-	if (contract->fingerprint == 0)
-		return false;
-	stored = DatumGetByteaPP(contract->fingerprint);
-	live = dg_fingerprint(shape);
-	return live.length == VARSIZE_ANY_EXHDR(stored) &&
-		   memcmp(live.data, VARDATA_ANY(stored), live.length) == 0;
 }
 
 DgShape *
@@ -205,21 +188,11 @@ dg_contract_create(DgContract draft, DgRevision revision)
 	return contract;
 }
 
-static const char *
-summarise(const DgShape *old, const DgShape *new)
-{
-	DgChanges changes = dg_diff(old, new, NULL);
-
-	return changes.count ? dg_summary(changes) : "settings or constraints changed";
-}
-
 void
 dg_contract_add_version(DgContract *contract, DgShape *shape, DgRevision revision)
 {
 	DgValue stored = dg_jsonb(dg_shape_to_jsonb(shape));
 
-	if (revision.summary == NULL)
-		revision.summary = summarise(dg_contract_shape(contract), shape);
 	contract->version++;
 	contract->shape = shape;
 	contract->fingerprint = 0;
@@ -227,13 +200,6 @@ dg_contract_add_version(DgContract *contract, DgShape *shape, DgRevision revisio
 			 " updated_at = clock_timestamp() WHERE id = $1",
 			 DG_VALUES(dg_int8(contract->id), dg_int4(contract->version), stored));
 	insert_version(contract, stored, revision);
-}
-
-void
-dg_contract_revise(DgContract *contract, DgShape *shape, DgRevision revision)
-{
-	if (!dg_shapes_equal(dg_contract_shape(contract), shape))
-		dg_contract_add_version(contract, shape, revision);
 }
 
 void

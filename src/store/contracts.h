@@ -41,9 +41,6 @@ typedef struct DgContract
 
 extern DgShape *dg_contract_shape(DgContract *contract);
 
-/* A quick proof that a relation's shape is the contract's. False proves nothing. */
-extern bool dg_contract_mirrors(const DgContract *contract, const DgShape *shape);
-
 /* NULL if there is none. */
 extern DgContract *dg_contract_named(const char *org, const char *name);
 extern DgContract *dg_contract_with_id(int64 id);
@@ -75,7 +72,7 @@ extern DgContract *dg_contract_lock(const DgContract *contract);
 typedef struct DgRevision
 {
 	const char *reason;	 /* one word: capture, define, accept, track, ... */
-	const char *summary; /* NULL to summarise the difference from the last version */
+	const char *summary; /* only a first version may leave it NULL */
 	const char *note;
 	const char *author; /* NULL for the current user */
 } DgRevision;
@@ -85,9 +82,6 @@ extern DgContract *dg_contract_create(DgContract draft, DgRevision revision);
 
 /* The rest need the row locked, and keep the struct up to date. */
 extern void dg_contract_add_version(DgContract *contract, DgShape *shape, DgRevision revision);
-
-/* The same, unless the shape is the one that the contract has. */
-extern void dg_contract_revise(DgContract *contract, DgShape *shape, DgRevision revision);
 
 /* Stores the contract's relation, mode and retired. */
 extern void dg_contract_save_binding(const DgContract *contract);

@@ -4,7 +4,6 @@
 #include "miscadmin.h"
 
 #include "core/compare/report.h"
-#include "core/support/map.h"
 #include "server/shape_json.h"
 #include "store/channels.h"
 #include "store/notify.h"
@@ -65,42 +64,27 @@ dg_event_is_current(const DgEvent *event)
 			   .count > 0;
 }
 
-static const char *
-change_key(const char *code, const char *path, const char *expected)
+DgReportedChanges
+dg_event_reported(int64 id)
 {
-	return psprintf("%s %zu %s%s", code, strlen(path), path, expected ? expected : "");
-}
-
-DgChanges
-dg_event_changes(const DgEvent *event, const DgShape *contract)
-{
-	DgRows items = dg_query("SELECT item ->> 'code', item ->> 'path', item ->> 'expected',"
-							" item ->> 'actual' FROM driftguard.event,"
-							" driftguard.report_items(report) item WHERE id = $1",
-							DG_VALUES(dg_int8(event->id)));
-	DgMap reported = {0};
-	DgRenames renames = {0};
-	DgChanges all;
-	DgChanges changes = {0};
+	DgRows items =
+		dg_query("SELECT item ->> 'code', item ->> 'path', item ->> 'expected',"
+				 " item ->> 'actual', (item -> 'violates')::boolean FROM driftguard.event,"
+				 " driftguard.report_items(report) item WHERE id = $1",
+				 DG_VALUES(dg_int8(id)));
+	DgReportedChanges changes = {0};
 
 	for (int i = 0; i < items.count; i++)
 	{
-		const char *code = dg_string(dg_cell(items, i, 0));
-		const char *path = dg_string(dg_cell(items, i, 1));
+		DgReportedChange change = {
+			.code = dg_string(dg_cell(items, i, 0)),
+			.path = dg_string(dg_cell(items, i, 1)),
+			.expected = dg_string(dg_cell(items, i, 2)),
+			.actual = dg_string(dg_cell(items, i, 3)),
+			.violates = DatumGetBool(dg_cell(items, i, 4).datum),
+		};
 
-		dg_map_put(&reported, change_key(code, path, dg_string(dg_cell(items, i, 2))), code);
-		if (strcmp(code, dg_code_name(DG_COLUMN_RENAMED)) == 0)
-			DG_APPEND(renames, ((DgRename){path, dg_string(dg_cell(items, i, 3))}));
-	}
-
-	all = dg_diff(contract, event->observed, &renames);
-	for (int i = 0; i < all.count; i++)
-	{
-		const DgChange *change = &all.items[i];
-
-		if (dg_map_get(&reported,
-					   change_key(dg_code_name(change->code), change->path, change->expected)))
-			DG_APPEND(changes, *change);
+		DG_APPEND(changes, change);
 	}
 	return changes;
 }

@@ -2,7 +2,7 @@
 #ifndef DG_REVIEWS_H
 #define DG_REVIEWS_H
 
-#include "core/compare/diff.h"
+#include "core/compare/change.h"
 #include "store/contracts.h"
 
 typedef struct DgEvent
@@ -23,8 +23,23 @@ extern DgEvent dg_event_lock(const char *org, int64 id);
 /* Does the contract have the columns that it had when the event was recorded? */
 extern bool dg_event_is_current(const DgEvent *event);
 
-/* The event's changes, found again between the contract's shape and what the event observed. */
-extern DgChanges dg_event_changes(const DgEvent *event, const DgShape *contract);
+/* A change, as an event's report has it. */
+typedef struct DgReportedChange
+{
+	const char *code;
+	const char *path;
+	const char *expected; /* may be NULL */
+	const char *actual;	  /* may be NULL */
+	bool violates;
+} DgReportedChange;
+
+typedef struct DgReportedChanges
+{
+	DgReportedChange *items;
+	int count;
+} DgReportedChanges;
+
+extern DgReportedChanges dg_event_reported(int64 id);
 
 /* Sets the status of a locked event, as the current user. */
 extern void dg_event_review(int64 id, const char *status, const char *note);

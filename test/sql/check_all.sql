@@ -2,42 +2,33 @@
 DROP EXTENSION driftguard;
 CREATE EXTENSION driftguard;
 CREATE SCHEMA "Far Away";
-CREATE TYPE survey_state AS ENUM ('new', 'paid');
-CREATE TYPE survey_place AS (city text, zip integer);
-CREATE DOMAIN survey_code AS varchar(8) NOT NULL;
-CREATE TABLE survey_parent (id integer PRIMARY KEY);
+CREATE TYPE sample_state AS ENUM ('new', 'paid');
+CREATE TYPE sample_place AS (city text, zip integer);
+CREATE DOMAIN sample_code AS varchar(8) NOT NULL;
+CREATE TABLE sample_parent (id integer PRIMARY KEY);
 DO $$
 BEGIN
     FOR n IN 1..14 LOOP
         EXECUTE format($table$
             CREATE TABLE "Far Away".t%s (
-                id serial PRIMARY KEY, gone text, parent integer REFERENCES survey_parent,
+                id serial PRIMARY KEY, gone text, parent integer REFERENCES sample_parent,
                 amount numeric(8, 2) NOT NULL CHECK (amount > 0), due date DEFAULT '2030-01-31',
                 twice numeric GENERATED ALWAYS AS (amount * 2) STORED, sku text UNIQUE);
             ALTER TABLE "Far Away".t%1$s DROP COLUMN gone $table$, n);
     END LOOP;
 END
 $$;
-CREATE TABLE "Far Away".typed (state survey_state, place survey_place, code survey_code);
+CREATE TABLE "Far Away".typed (state sample_state, place sample_place, code sample_code);
 CREATE VIEW "Far Away".seen AS SELECT 1 AS one;
 CREATE TABLE t1 (same_name text);
 SELECT count(*) FROM drift_capture_schema('"Far Away"', 'off');
- count 
--------
-    16
-(1 row)
-
 SELECT drift_capture('t1', mode => 'off');
- drift_capture 
----------------
- t1
-(1 row)
 
 -- Enough contracts for the single pass to pay, however large the catalogs have grown.
 DO $$
 BEGIN
     FOR n IN 1..pg_relation_size('pg_attribute') / 8192 / 4 LOOP
-        PERFORM drift_capture('survey_parent', 'filler ' || n, 'off');
+        PERFORM drift_capture('sample_parent', 'filler ' || n, 'off');
     END LOOP;
 END
 $$;
@@ -45,18 +36,10 @@ BEGIN;
 SELECT pg_stat_get_xact_numscans('pg_attrdef'::regclass) AS scans \gset
 SET LOCAL DateStyle = German;
 SELECT * FROM drift_diff();
- contract | code | category | path | expected | actual | points | violates | message 
-----------+------+----------+------+----------+--------+--------+----------+---------
-(0 rows)
-
 SELECT pg_stat_get_xact_numscans('pg_attrdef'::regclass) - :scans AS passes,
        current_setting('DateStyle') AS date_style;
- passes | date_style  
---------+-------------
-      1 | German, DMY
-(1 row)
-
 COMMIT;
+
 ALTER TABLE "Far Away".t1 DROP COLUMN sku;
 ALTER TABLE "Far Away".t2 ADD COLUMN extra text;
 ALTER TABLE "Far Away".t3 RENAME due TO due_date;
@@ -70,70 +53,33 @@ ALTER TABLE "Far Away".t10 DROP CONSTRAINT t10_amount_check, ADD CHECK (amount >
 ALTER SEQUENCE "Far Away".t11_id_seq RENAME TO numbers;
 DROP TABLE "Far Away".t12;
 ALTER TABLE "Far Away".t13 ADD UNIQUE (due);
-ALTER TYPE survey_state RENAME VALUE 'paid' TO 'settled';
-ALTER TYPE survey_place DROP ATTRIBUTE zip;
-ALTER DOMAIN survey_code DROP NOT NULL;
+ALTER TYPE sample_state RENAME VALUE 'paid' TO 'settled';
+ALTER TYPE sample_place DROP ATTRIBUTE zip;
+ALTER DOMAIN sample_code DROP NOT NULL;
 DROP VIEW "Far Away".seen;
 CREATE SEQUENCE "Far Away".seen;
-SELECT contract, code, path FROM drift_diff();
-     contract     |        code        |      path       
-------------------+--------------------+-----------------
- "Far Away".seen  | relation_missing   | "Far Away".seen
- "Far Away".t1    | column_removed     | sku
- "Far Away".t10   | constraint_dropped | amount
- "Far Away".t11   | default_changed    | id
- "Far Away".t12   | relation_missing   | "Far Away".t12
- "Far Away".t2    | column_added       | extra
- "Far Away".t3    | column_renamed     | due
- "Far Away".t4    | type_changed       | sku
- "Far Away".t5    | not_null_dropped   | amount
- "Far Away".t6    | default_changed    | due
- "Far Away".t7    | constraint_dropped | id
- "Far Away".t8    | constraint_dropped | sku
- "Far Away".t9    | constraint_dropped | parent
- "Far Away".typed | label_removed      | state
- "Far Away".typed | label_added        | state
- "Far Away".typed | column_removed     | place.zip
- "Far Away".typed | not_null_dropped   | code
-(17 rows)
 
+SELECT contract, code, path FROM drift_diff();
 SELECT (SELECT array_agg(d) FROM drift_diff() d)
      = (SELECT array_agg(d ORDER BY name, ordinality)
         FROM (SELECT name, d, ordinality
               FROM driftguard.contracts,
                    LATERAL (SELECT d, row_number() OVER () AS ordinality FROM drift_diff(name) d) one
              ) each_contract) AS agrees;
- agrees 
---------
- t
-(1 row)
 
 -- The single pass does not hide the caller's search_path from driftguard.accept.
-SELECT drift_capture('survey_parent', 'by another name');
-  drift_capture  
------------------
- by another name
-(1 row)
-
+SELECT drift_capture('sample_parent', 'by another name');
 SELECT count(*) FROM drift_try($$
-    SET LOCAL driftguard.accept = 'survey_parent'; ALTER TABLE survey_parent ADD extra int
+    SET LOCAL driftguard.accept = 'sample_parent'; ALTER TABLE sample_parent ADD extra int
 $$) WHERE contract = 'by another name';
- count 
--------
-     0
-(1 row)
 
 -- The fingerprint follows the shape, however that is written.
 UPDATE driftguard.contract SET shape = jsonb_set(shape, '{columns,0,type}', '"date"') WHERE name = 't1';
 SELECT code, path FROM drift_diff() WHERE contract = 't1';
-     code     |   path    
---------------+-----------
- type_changed | same_name
-(1 row)
 
 DROP EXTENSION driftguard;
 SET client_min_messages = warning;
 DROP SCHEMA "Far Away" CASCADE;
-DROP TABLE t1, survey_parent;
-DROP TYPE survey_state, survey_place, survey_code;
+DROP TABLE t1, sample_parent;
+DROP TYPE sample_state, sample_place, sample_code;
 CREATE EXTENSION driftguard;

@@ -1,0 +1,44 @@
+/* Who made a judged change, and whether that role is refused. */
+#include "postgres.h"
+
+#include "guard/attribution.h"
+#include "guard/commands.h"
+
+static const char *
+actor_with_ownership(DgTouched relation)
+{
+	const char *actor = relation.before ? dg_commands_actor_for(relation.before->owner) : NULL;
+
+	return actor == NULL && relation.now ? dg_commands_actor_for(relation.now->owner) : actor;
+}
+
+const char *
+dg_actor_of(const DgJudgement *judgement)
+{
+	const char *owner = actor_with_ownership(judgement->relation);
+
+	return owner ? owner : dg_commands_last_actor();
+}
+
+/* Only owners are refused. Otherwise a view on another team's table would freeze that table. */
+bool
+dg_is_refused(const DgJudgement *judgement)
+{
+	return judgement->breaks && judgement->contract->mode == DG_ENFORCE &&
+		   dg_commands_strength() == DG_GUARD_ON &&
+		   actor_with_ownership(judgement->relation) != NULL;
+}
+
+DgDrift
+dg_drift_by_ddl(const DgJudgement *judgement, DgChanges changes)
+{
+	return (DgDrift){
+		.contract = judgement->contract,
+		.changes = changes,
+		.observed = judgement->states.now,
+		.origin = "ddl",
+		.blocked = dg_is_refused(judgement),
+		.actor = dg_actor_of(judgement),
+		.statement = dg_commands_statement(),
+	};
+}

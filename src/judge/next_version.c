@@ -1,0 +1,83 @@
+/* Divides a transaction's changes into those that join the contract and those that remain. */
+#include "postgres.h"
+
+#include "judge/judge.h"
+#include "judge/next_version.h"
+
+/* What a change is about, in terms that a rename in the contract leaves alone. */
+static const char *
+subject_of(const DgChange *change)
+{
+	const char *path = change->target_path ? change->target_path : change->path;
+
+	if (change->constraint != NULL)
+		return psprintf("constraint %d", change->constraint->kind);
+	return psprintf("%d %s", change->code, path);
+}
+
+/* The same changes as the next version sees them, since that is what their event will name. */
+static DgChanges
+restated(DgChanges changes, const DgShape *next, const DgStates *states)
+{
+	DgChanges all = dg_drift(next, states);
+	DgChanges found = {0};
+	DgMap wanted = {0};
+
+	for (int i = 0; i < changes.count; i++)
+		dg_map_put(&wanted, subject_of(&changes.items[i]), &changes.items[i]);
+	for (int i = 0; i < all.count; i++)
+		if (dg_map_get(&wanted, subject_of(&all.items[i])) != NULL)
+			DG_APPEND(found, all.items[i]);
+	return found;
+}
+
+/* A tolerated rename always joins, or the column would not be guarded under its new name. */
+static bool
+joins_by_itself(const DgJudgement *judgement, const DgChange *change)
+{
+	if (change->violates)
+		return dg_takes_everything(judgement);
+	return dg_takes_compatible(judgement) || change->code == DG_COLUMN_RENAMED;
+}
+
+DgNextVersion
+dg_next_version(const DgJudgement *judgement)
+{
+	const DgStates *states = &judgement->states;
+	DgNextVersion next = {.reason = judgement->accepted.everything ? "accept" : NULL};
+	DgChanges taken = {0};
+
+	for (int i = 0; i < judgement->changes.count; i++)
+	{
+		const DgChange *change = &judgement->changes.items[i];
+		const DgExcuse *excuse = judgement->excuses[i];
+		const char *reason = excuse ? excuse->reason : NULL;
+
+		if (reason == NULL && !joins_by_itself(judgement, change))
+		{
+			DG_APPEND(next.rest, *change);
+			continue;
+		}
+		DG_APPEND(taken, *change);
+		if (excuse == NULL || !excuse->is_deliberate)
+			DG_APPEND(next.unasked, *change);
+		if (next.reason == NULL)
+			next.reason = reason;
+	}
+	next.retires = states->now == NULL && taken.count > 0;
+	if (states->now == NULL)
+		return next;
+
+	next.acceptance = dg_acceptance(dg_contract_shape(judgement->contract), states->now, taken);
+	if (next.reason != NULL || dg_takes_compatible(judgement))
+		dg_acceptance_adopt_constraints(&next.acceptance, states->before);
+	if (!next.acceptance.differs ||
+		dg_catalog_needs_temporary(judgement->transaction->now, judgement->relation.now))
+		return (DgNextVersion){.rest = judgement->changes};
+
+	if (next.reason == NULL)
+		next.reason = judgement->contract->mode == DG_TRACK ? "track" : "compatible";
+	if (next.rest.count > 0)
+		next.rest = restated(next.rest, next.acceptance.shape, states);
+	return next;
+}

@@ -1,0 +1,19 @@
+/* What becomes of a judged transaction's changes if it commits. */
+#ifndef DG_NEXT_VERSION_H
+#define DG_NEXT_VERSION_H
+
+#include "judge/acceptance.h"
+#include "judge/judgement.h"
+
+typedef struct DgNextVersion
+{
+	DgAcceptance acceptance; /* what joins the contract */
+	bool retires;			 /* or else the contract takes the loss of its relation */
+	const char *reason;
+	DgChanges unasked; /* the changes that it takes and that nobody asked for by name */
+	DgChanges rest;	   /* the new drift that remains afterwards */
+} DgNextVersion;
+
+extern DgNextVersion dg_next_version(const DgJudgement *judgement);
+
+#endif

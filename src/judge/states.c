@@ -1,0 +1,94 @@
+/* A contract's live object as shapes, and its drift from the contract. */
+#include "postgres.h"
+
+#include "core/compare/fingerprint.h"
+#include "core/compare/new_drift.h"
+#include "core/support/path.h"
+#include "judge/states.h"
+#include "server/compat.h"
+
+DgStates
+dg_states_find(DgCatalog *catalog, const DgContract *contract)
+{
+	return dg_states_of(catalog, contract, dg_catalog_find(catalog, contract->relation));
+}
+
+DgStates
+dg_states_of(DgCatalog *catalog, const DgContract *contract, const DgRelation *relation)
+{
+	if (relation == NULL)
+		return (DgStates){.name = dg_relation_text(contract->relation)};
+	return (DgStates){.now = dg_catalog_shape(catalog, relation)};
+}
+
+static void
+find_renames(DgColumns old, const char *old_parent, DgColumns new, const char *new_parent,
+			 DgRenames *renames)
+{
+	dg_checkpoint();
+	for (int i = 0; i < old.count; i++)
+	{
+		const DgColumn *from = &old.items[i];
+		const DgColumn *to = dg_column_numbered(new, from->number);
+		bool is_renamed = to != NULL && strcmp(from->name, to->name) != 0;
+		DgRename rename;
+
+		if (to == NULL || (!is_renamed && from->fields.count == 0))
+			continue;
+		rename =
+			(DgRename){dg_path_join(old_parent, from->name), dg_path_join(new_parent, to->name)};
+		if (is_renamed)
+			DG_APPEND(*renames, rename);
+
+		/* Attribute numbers mean nothing across two composite types. */
+		if (from->fields_id == to->fields_id)
+			find_renames(from->fields, rename.from, to->fields, rename.to, renames);
+	}
+}
+
+void
+dg_states_add_past(DgStates *states, const DgTransaction *transaction, DgTouched relation)
+{
+	if (relation.before == NULL)
+		return;
+	states->before = dg_catalog_shape(transaction->before, relation.before);
+	states->is_same_object = relation.now != NULL && relation.before->oid == relation.now->oid;
+	if (states->is_same_object)
+		find_renames(states->before->columns, "", states->now->columns, "", &states->renames);
+}
+
+bool
+dg_matches_fingerprint(const DgContract *contract, const DgShape *shape)
+{
+	const bytea *stored;
+	DgBuffer live;
+
+	if (contract->fingerprint == 0)
+		return false;
+	stored = DatumGetByteaPP(contract->fingerprint);
+	live = dg_fingerprint(shape);
+	return live.length == VARSIZE_ANY_EXHDR(stored) &&
+		   memcmp(live.data, VARDATA_ANY(stored), live.length) == 0;
+}
+
+DgChanges
+dg_drift(const DgShape *contract, const DgStates *states)
+{
+	if (states->now == NULL)
+		return dg_diff_missing(states->name);
+	return dg_diff(contract, states->now, states->is_same_object ? &states->renames : NULL);
+}
+
+DgChanges
+dg_new_drift(DgContract *contract, const DgStates *states)
+{
+	const DgShape *shape = dg_contract_shape(contract);
+	DgStates past = {.now = states->before, .is_same_object = states->is_same_object};
+	DgChanges old_drift = {0};
+
+	if (past.now == NULL)
+		past.name = dg_relation_text(contract->relation);
+	if (past.now == NULL || !dg_matches_fingerprint(contract, past.now))
+		old_drift = dg_drift(shape, &past);
+	return dg_changes_since(shape, old_drift, dg_drift(shape, states));
+}

@@ -1,0 +1,42 @@
+/*
+ * A contract's live object as shapes, and its drift from the contract.
+ *
+ * Checks, dry runs and the guard all read and compare here. Another kind of object needs only its
+ * own way to fill a DgStates.
+ */
+#ifndef DG_STATES_H
+#define DG_STATES_H
+
+#include "core/compare/diff.h"
+#include "judge/transaction.h"
+
+typedef struct DgStates
+{
+	const char *name;	   /* of the object, if it is missing */
+	const DgShape *now;	   /* NULL if the object is missing */
+	const DgShape *before; /* NULL if it was, or if the past has not been read */
+	bool is_same_object;   /* at both ends, so that renames are known and none is inferred */
+	DgRenames renames;
+} DgStates;
+
+/* The present state of whatever has the contract's name. */
+extern DgStates dg_states_find(DgCatalog *catalog, const DgContract *contract);
+
+/* The present state of a relation, which may be NULL. */
+extern DgStates dg_states_of(DgCatalog *catalog, const DgContract *contract,
+							 const DgRelation *relation);
+
+/* Adds the state before the transaction. */
+extern void dg_states_add_past(DgStates *states, const DgTransaction *transaction,
+							   DgTouched relation);
+
+/* A quick proof, by fingerprint, that a shape has no drift. False proves nothing. */
+extern bool dg_matches_fingerprint(const DgContract *contract, const DgShape *shape);
+
+/* How the present state differs from a contract's shape. */
+extern DgChanges dg_drift(const DgShape *contract, const DgStates *states);
+
+/* The part of that drift that the past state did not have. See dg_changes_since. */
+extern DgChanges dg_new_drift(DgContract *contract, const DgStates *states);
+
+#endif
