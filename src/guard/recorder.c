@@ -2,7 +2,8 @@
  * Records events through a background worker.
  *
  * The worker may need a lock that the waiting backend holds, which the deadlock detector cannot
- * see. So the wait has a deadline, and the segment is pinned: the worker finishes after the abort.
+ * see. So the wait has a deadline, after which the worker finishes alone. The events travel in a
+ * shared memory segment that is never pinned, so it goes away with the last process that uses it.
  */
 #include "postgres.h"
 
@@ -12,6 +13,8 @@
 #include "postmaster/bgworker.h"
 #include "storage/dsm.h"
 #include "storage/latch.h"
+#include "storage/proc.h"
+#include "tcop/tcopprot.h"
 #include "utils/guc.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
@@ -23,14 +26,16 @@
 #define WORKER_NAME "driftguard recorder"
 
 #define SLOT_WAIT_MS 500
-#define SLOT_RETRY_MS 10
-#define WORKER_WAIT_MS 3000
+#define START_WAIT_MS 15000
+#define FINISH_WAIT_MS 3000
+#define RETRY_MS 10
 
 typedef struct Parcel
 {
-	pg_atomic_flag unpinned;
+	pg_atomic_uint32 is_received; /* set once the worker has attached */
 	pg_atomic_uint64 first_event; /* set after the commit */
 	Oid database;
+	Oid session_role;
 	int count;
 	char events[FLEXIBLE_ARRAY_MEMBER];
 } Parcel;
@@ -40,15 +45,8 @@ static const char *const worker_settings[][2] = {
 	{"default_transaction_read_only", "off"},
 	{"default_transaction_isolation", "read committed"},
 	{"synchronous_commit", "local"},
-	{"lock_timeout", "0"},
+	{"lock_timeout", "1min"},
 };
-
-static void
-unpin_once(dsm_segment *segment)
-{
-	if (pg_atomic_test_set_flag(&((Parcel *) dsm_segment_address(segment))->unpinned))
-		dsm_unpin_segment(dsm_segment_handle(segment));
-}
 
 PGDLLEXPORT void dg_recorder_main(Datum handle);
 
@@ -60,12 +58,18 @@ dg_recorder_main(Datum handle)
 	char *cursor;
 	int64 first;
 
+	/* The backend was cancelled or gave up before this worker started. */
 	if (segment == NULL)
-		elog(ERROR, "could not attach to the refused events");
-	unpin_once(segment);
+		return;
 	parcel = dsm_segment_address(segment);
+	pg_atomic_write_u32(&parcel->is_received, true);
 	cursor = parcel->events;
 
+	/* Whoever may end the refused session may end this worker, as DROP DATABASE has to. */
+	MyProc->roleId = parcel->session_role;
+
+	/* The default handler exits at once, which is a PANIC in the middle of a write. */
+	pqsignal(SIGTERM, die);
 	BackgroundWorkerUnblockSignals();
 	BackgroundWorkerInitializeConnectionByOid(parcel->database, InvalidOid,
 											  BGWORKER_BYPASS_ALLOWCONN);
@@ -83,7 +87,15 @@ dg_recorder_main(Datum handle)
 	pg_atomic_write_u64(&parcel->first_event, (uint64) first);
 }
 
-/* Not interruptible, since an error here would leave the segment pinned. */
+static void
+pause_briefly(void)
+{
+	(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, RETRY_MS,
+					 PG_WAIT_EXTENSION);
+	ResetLatch(MyLatch);
+	CHECK_FOR_INTERRUPTS();
+}
+
 static BackgroundWorkerHandle *
 start_worker(dsm_segment *segment)
 {
@@ -98,35 +110,35 @@ start_worker(dsm_segment *segment)
 		.bgw_main_arg = UInt32GetDatum(dsm_segment_handle(segment)),
 		.bgw_notify_pid = MyProcPid,
 	};
+	TimestampTz start = GetCurrentTimestamp();
 	BackgroundWorkerHandle *handle;
 
-	for (int waited = 0; waited < SLOT_WAIT_MS; waited += SLOT_RETRY_MS)
+	while (!RegisterDynamicBackgroundWorker(&worker, &handle))
 	{
-		if (RegisterDynamicBackgroundWorker(&worker, &handle))
-			return handle;
-		pg_usleep(SLOT_RETRY_MS * 1000L);
+		if (TimestampDifferenceExceeds(start, GetCurrentTimestamp(), SLOT_WAIT_MS))
+			return NULL;
+		pause_briefly();
 	}
-	return NULL;
+	return handle;
 }
 
-static bool
-wait_until_stopped(BackgroundWorkerHandle *worker)
+/* The events are lost unless the worker has attached, so that is given longer. */
+static DgRecordingState
+wait_for_worker(BackgroundWorkerHandle *worker, Parcel *parcel)
 {
-	TimestampTz deadline = TimestampTzPlusMilliseconds(GetCurrentTimestamp(), WORKER_WAIT_MS);
+	TimestampTz start = GetCurrentTimestamp();
 	pid_t pid;
 
 	while (GetBackgroundWorkerPid(worker, &pid) != BGWH_STOPPED)
 	{
-		long remaining = TimestampDifferenceMilliseconds(GetCurrentTimestamp(), deadline);
+		bool is_received = pg_atomic_read_u32(&parcel->is_received);
 
-		if (remaining <= 0)
-			return false;
-		(void) WaitLatch(MyLatch, WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH, remaining,
-						 PG_WAIT_EXTENSION);
-		ResetLatch(MyLatch);
-		CHECK_FOR_INTERRUPTS();
+		if (TimestampDifferenceExceeds(start, GetCurrentTimestamp(),
+									   is_received ? FINISH_WAIT_MS : START_WAIT_MS))
+			return is_received ? DG_STILL_RECORDING : DG_RECORDING_FAILED;
+		pause_briefly();
 	}
-	return true;
+	return DG_RECORDING_FAILED;
 }
 
 DgRecording
@@ -141,21 +153,15 @@ dg_record_apart(const StringInfoData *events, int count)
 	if (segment == NULL)
 		return recording;
 	parcel = dsm_segment_address(segment);
-	pg_atomic_init_flag(&parcel->unpinned);
+	pg_atomic_init_u32(&parcel->is_received, false);
 	pg_atomic_init_u64(&parcel->first_event, 0);
 	parcel->database = MyDatabaseId;
+	parcel->session_role = MyProc->roleId;
 	parcel->count = count;
 	memcpy(parcel->events, events->data, events->len);
-	dsm_pin_segment(segment);
 
 	worker = start_worker(segment);
-	if (worker == NULL)
-		recording.state = DG_NO_WORKER;
-	else if (!wait_until_stopped(worker))
-		recording.state = DG_STILL_RECORDING;
-	if (recording.state != DG_STILL_RECORDING)
-		unpin_once(segment);
-
+	recording.state = worker ? wait_for_worker(worker, parcel) : DG_NO_WORKER;
 	recording.first_event = (int64) pg_atomic_read_u64(&parcel->first_event);
 	if (recording.first_event != 0)
 		recording.state = DG_RECORDED;
