@@ -7,6 +7,7 @@
 #include "api/arguments.h"
 #include "api/define.h"
 #include "exchange/exchange.h"
+#include "exchange/reimport.h"
 #include "store/annotations.h"
 
 PG_FUNCTION_INFO_V1(drift_import);

@@ -1,4 +1,4 @@
-/* Builds a draft from another tool's file, leaving out with a NOTICE what cannot be held to. */
+/* Builds drafts from other tools' files. What a contract cannot state is skipped with a NOTICE. */
 #include "postgres.h"
 
 #include "catalog/namespace.h"

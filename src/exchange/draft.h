@@ -1,10 +1,33 @@
-/* Builds a draft from another tool's file, leaving out with a NOTICE what cannot be held to. */
+/* A draft is a contract as a file has it. What a contract cannot state is skipped with a NOTICE. */
 #ifndef DG_DRAFT_H
 #define DG_DRAFT_H
 
-#include "exchange/exchange.h"
+#include "nodes/pg_list.h"
+
+#include "core/shape/shape.h"
+#include "server/names.h"
 
 #define DG_DEFAULT_SCHEMA "public"
+
+typedef struct DgDraft
+{
+	const char *name;
+	DgRelationName relation;
+	const char *mode; /* NULL leaves it to the store */
+	DgShape *shape;
+	DgStrings tags;
+	const char *vendor;
+	const char *description;
+	const char *alias;		 /* a versioned model's bare name, on its latest version */
+	bool alias_needs_newest; /* the file cannot tell whether a newer version has the alias */
+	bool only_documents;	 /* a model or a source with no enforced contract */
+	bool retired;
+	bool is_complete; /* from our own format: a value that it leaves out is cleared */
+	int version;	  /* in an export */
+} DgDraft;
+
+/* An ErrorContextCallback that names the draft. */
+extern void dg_draft_error_context(void *draft);
 
 /* The name as the catalog would hold it. A NULL schema is the default one. */
 extern DgRelationName dg_draft_relation(const char *schema, const char *name);

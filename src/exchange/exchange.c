@@ -2,9 +2,26 @@
 #include "postgres.h"
 
 #include "core/support/map.h"
+#include "exchange/exchange.h"
 #include "exchange/formats.h"
+#include "exchange/yaml/json.h"
+#include "exchange/yaml/parse.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define SPACE " \t\r\n"
+
+/* Another tool's format. A file has the first one that recognises the top of its tree. */
+typedef struct Format
+{
+	bool (*recognises)(const DgYaml *root); /* NULL takes any file */
+	List *(*read)(const DgYaml *root, const char *schema);
+	DgJsonFilter *filter; /* NULL keeps all of a JSON file */
+} Format;
+
+static const Format formats[] = {
+	{dg_odcs_recognises, dg_odcs_read, NULL},
+	{NULL, dg_dbt_schema_file_read, NULL},
+};
 
 static const struct
 {
@@ -24,18 +41,89 @@ without_mark(const char *text)
 	return strncmp(text, BYTE_ORDER_MARK, length) == 0 ? text + length : text;
 }
 
-static List *
-read_yaml_document(const DgYaml *root, const char *schema)
+static const Format *
+format_of(const DgYaml *root)
 {
-	if (root->kind == DG_YAML_NULL)
-		return NIL;
+	const Format *format = formats;
+
 	if (root->kind != DG_YAML_MAPPING)
 		dg_yaml_fail(
 			root,
 			"expected a driftguard export, a dbt or KelpMesh schema file, or an ODCS contract");
-	if (dg_same(dg_yaml_text(root, "kind"), "DataContract") || dg_yaml_get(root, "schema") != NULL)
-		return dg_odcs_read(root, schema);
-	return dg_dbt_read(root, schema);
+	while (format->recognises != NULL && !format->recognises(root))
+		format++;
+	return format;
+}
+
+/* Enough of a JSON file to tell its format. */
+static bool
+is_at_top(const char *const *keys, int depth)
+{
+	return depth == 1;
+}
+
+/* YAML can start with a brace too, but seldom with a quoted key after it. */
+static bool
+looks_like_json(const char *text)
+{
+	text += strspn(text, SPACE);
+	return text[0] == '{' && text[1 + strspn(text + 1, SPACE)] == '"';
+}
+
+/* If what looks like JSON is not YAML either, the JSON parser's error is the one that helps. */
+static List *
+parse_yaml(const char *text)
+{
+	MemoryContext memory = CurrentMemoryContext;
+	List *volatile roots = NIL;
+
+	PG_TRY();
+	{
+		roots = dg_yaml_parse(text);
+	}
+	PG_CATCH();
+	{
+		if (!looks_like_json(text) || geterrcode() == ERRCODE_QUERY_CANCELED)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(memory);
+		FlushErrorState();
+		dg_json_require_valid(text);
+	}
+	PG_END_TRY();
+	return roots;
+}
+
+static List *
+read_export(const char *text, const char *schema)
+{
+	if (schema != NULL)
+		ereport(NOTICE,
+				errmsg("schema \"%s\" is not used: an export names its own relations", schema));
+	return dg_native_read(text);
+}
+
+static List *
+read_drafts(const char *text, const char *schema)
+{
+	const DgYaml *top = looks_like_json(text) ? dg_json_try_parse(text, is_at_top) : NULL;
+	List *drafts = NIL;
+	ListCell *cell;
+
+	if (dg_yaml_get(top, DG_NATIVE_KEY) != NULL)
+		return read_export(text, schema);
+	if (top != NULL)
+		return format_of(top)->read(dg_json_parse(text, format_of(top)->filter), schema);
+
+	foreach(cell, parse_yaml(text))
+	{
+		const DgYaml *root = lfirst(cell);
+
+		if (dg_yaml_get(root, DG_NATIVE_KEY) != NULL)
+			dg_json_require_valid(text);
+		if (root->kind != DG_YAML_NULL)
+			drafts = list_concat(drafts, format_of(root)->read(root, schema));
+	}
+	return drafts;
 }
 
 static void
@@ -56,20 +144,7 @@ require_distinct_names(List *drafts)
 List *
 dg_read_contracts(const char *text, const char *schema)
 {
-	List *drafts = NIL;
-	ListCell *cell;
-
-	text = without_mark(text);
-	if (!dg_native_read(text, &drafts))
-	{
-		List *roots = dg_yaml_parse(text);
-
-		foreach(cell, roots)
-			drafts = list_concat(drafts, read_yaml_document(lfirst(cell), schema));
-	}
-	else if (schema != NULL)
-		ereport(NOTICE,
-				errmsg("schema \"%s\" is not used: an export names its own relations", schema));
+	List *drafts = read_drafts(without_mark(text), schema);
 
 	require_distinct_names(drafts);
 	if (drafts == NIL)
@@ -80,7 +155,7 @@ dg_read_contracts(const char *text, const char *schema)
 List *
 dg_read_model(const char *name, const char *sql, const char *schema)
 {
-	return dg_model_read(name, without_mark(sql), schema);
+	return dg_sql_model_read(name, without_mark(sql), schema);
 }
 
 char *

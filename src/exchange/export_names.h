@@ -3,7 +3,7 @@
 #define DG_EXPORT_NAMES_H
 
 #include "core/support/map.h"
-#include "exchange/exchange.h"
+#include "exchange/draft.h"
 
 /* The draft's relation or, if it has none, the one that its name suggests. */
 extern DgRelationName dg_export_relation(const DgDraft *draft);

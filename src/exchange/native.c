@@ -6,17 +6,13 @@
  */
 #include "postgres.h"
 
-#include "common/jsonapi.h"
-#include "mb/pg_wchar.h"
 #include "utils/json.h"
 #include "utils/numeric.h"
 
 #include "exchange/formats.h"
-#include "server/compat.h"
 #include "server/shape_json.h"
 #include "server/value.h"
 
-#define FORMAT_KEY "driftguard_export"
 #define FORMAT_VERSION "1"
 
 static const char *const contract_keys[] = {"name",	  "relation",	 "mode",  "shape",	"tags",
@@ -26,20 +22,6 @@ static Jsonb *
 parse(const char *text)
 {
 	return DatumGetJsonbP(dg_jsonb_from_text(text).datum);
-}
-
-/* The server's own error keeps the line in its context, which many clients do not show. */
-static void
-require_valid_json(const char *text)
-{
-	JsonLexContext *lexer = dg_json_lexer(text, strlen(text), GetDatabaseEncoding(), false);
-	JsonSemAction no_actions = {0};
-	JsonParseErrorType error = pg_parse_json(lexer, &no_actions);
-
-	if (error != JSON_SUCCESS)
-		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-				errmsg("invalid JSON at line %d", lexer->line_number),
-				errdetail_internal("%s", json_errdetail(error, lexer)));
 }
 
 static bool
@@ -158,22 +140,17 @@ read_draft(JsonbContainer *contract)
 	return draft;
 }
 
-bool
-dg_native_read(const char *text, List **drafts)
+List *
+dg_native_read(const char *text)
 {
-	JsonbValue *version;
+	Jsonb *root = parse(text);
+	JsonbValue *version = member(&root->root, DG_NATIVE_KEY, jbvNumeric, "a number");
+	List *drafts = NIL;
 	const char *number;
-	Jsonb *root;
 	ListCell *cell;
 
-	/* YAML can start with a brace too. */
-	if (text[strspn(text, " \t\r\n")] != '{' || strstr(text, "\"" FORMAT_KEY "\"") == NULL)
-		return false;
-	require_valid_json(text);
-	root = parse(text);
-	version = member(&root->root, FORMAT_KEY, jbvNumeric, "a number");
 	if (version == NULL)
-		return false;
+		dg_fail(DG_INVALID, "\"" DG_NATIVE_KEY "\" in an export must be a number");
 	number = numeric_normalize(version->val.numeric);
 	if (strcmp(number, FORMAT_VERSION) != 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -181,8 +158,8 @@ dg_native_read(const char *text, List **drafts)
 					   FORMAT_VERSION),
 				errhint("Update the extension."));
 	foreach(cell, array_member(&root->root, "contracts", false))
-		*drafts = lappend(*drafts, read_draft(((JsonbValue *) lfirst(cell))->val.binary.data));
-	return true;
+		drafts = lappend(drafts, read_draft(((JsonbValue *) lfirst(cell))->val.binary.data));
+	return drafts;
 }
 
 static void
@@ -224,7 +201,7 @@ dg_native_write(List *drafts)
 	StringInfo compact = makeStringInfo();
 	ListCell *cell;
 
-	appendStringInfoString(file, "{\"" FORMAT_KEY "\": " FORMAT_VERSION ", \"contracts\": [");
+	appendStringInfoString(file, "{\"" DG_NATIVE_KEY "\": " FORMAT_VERSION ", \"contracts\": [");
 	foreach(cell, drafts)
 	{
 		Jsonb *contract;

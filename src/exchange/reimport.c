@@ -1,10 +1,10 @@
-/* Weighs what a file says against what is stored already. */
+/* Decides what an import may change in a contract that is stored already. */
 #include "postgres.h"
 
 #include "core/support/map.h"
-#include "exchange/exchange.h"
+#include "exchange/reimport.h"
 
-/* The rules on which what is stored outweighs another tool's file. */
+/* Other tools' files cannot state these rules, so their stored values are kept. */
 static const DgRule local_rules[] = {
 	DG_ALLOW_ADDITIONAL_COLUMNS, DG_TREAT_RENAMES_AS_BREAKING, DG_ALLOW_WIDENING,
 	DG_IGNORE_ABSENT_OPTIONAL,	 DG_ACCEPT_COMPATIBLE,		   DG_ALLOW_DROP,

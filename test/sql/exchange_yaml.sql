@@ -39,6 +39,13 @@ SELECT drift_import(E'\t' || $${"kind": "DataContract", "schema": [{"name": "fro
 SELECT shape->'columns' FROM driftguard.contracts WHERE name = 'from_json';
 SELECT pg_temp.failure('{"a": "' || rest) FROM unnest(ARRAY['\ud83d"}', '\ud83d\ude', '\']) AS rest;
 
+-- JSON keeps its lines and the order of its keys. What is YAML and not JSON is still read.
+SELECT pg_temp.failure(E'{"models": [\n{"name": "a"},\n{"columns": []}]}');
+SELECT drift_import('{"models": [{"name": "ignored", "name": "first", "columns": [{"name": "y"}]}]}');
+SELECT drift_import('{"models": [{"name": first, "columns": [{"name": y},]}]}');
+SELECT pg_temp.failure('{"driftguard_export": 1, "contracts": [],}');
+SELECT pg_temp.failure('{"a": ' || repeat('[', 1000000));
+
 -- To some readers, a bare y is true.
 SELECT substring(drift_export('from_json', 'odcs') FROM 'name: .y.');
 

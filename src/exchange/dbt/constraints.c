@@ -3,8 +3,8 @@
 
 #include "utils/varlena.h"
 
-#include "exchange/dbt/dbt.h"
-#include "exchange/draft.h"
+#include "exchange/dbt/constraints.h"
+#include "exchange/dbt/jinja.h"
 
 #define SPACE " \t\r\n"
 #define MAX_ARGUMENTS 2
@@ -17,6 +17,12 @@ typedef struct Call
 	int count;
 	const char *version;
 } Call;
+
+char *
+dg_dbt_target_key(const char *function, const char *first, const char *second)
+{
+	return psprintf("%s\n%s\n%s", function, first, second ? second : "");
+}
 
 /* Reads "ref('package', 'model', v=2)" and the like, with or without "{{ }}" around it. */
 static bool
@@ -75,7 +81,7 @@ referenced_relation(const char *text, const char *schema, const DgDbtTargets *ta
 		return dg_relation_text(relation_called(&call, schema, targets));
 	if (after_template != NULL)
 		text = after_template + strlen("}}.");
-	if (dg_dbt_is_template(text) || !dg_relation_name_parse(dg_dbt_unescape(text), &relation))
+	if (dg_jinja_is_template(text) || !dg_relation_name_parse(dg_jinja_unescape(text), &relation))
 		return NULL;
 	return dg_relation_text(
 		dg_draft_relation(relation.schema ? relation.schema : schema, relation.name));
@@ -89,7 +95,7 @@ identifiers_in(const char *list)
 	List *parts;
 	ListCell *cell;
 
-	if (!SplitIdentifierString(pstrdup(dg_dbt_unescape(list)), ',', &parts))
+	if (!SplitIdentifierString(pstrdup(dg_jinja_unescape(list)), ',', &parts))
 		DG_APPEND(names, list);
 	else
 		foreach(cell, parts)
@@ -164,33 +170,23 @@ read_constraint(DgDraft *draft, const DgYaml *node, DgStrings columns, const DgD
 			read_references(&constraint, node, draft->relation.schema, targets);
 		dg_draft_add_constraint(draft, constraint);
 	}
-	else if (expression != NULL && dg_dbt_is_template(expression))
+	else if (expression != NULL && dg_jinja_is_template(expression))
 		dg_draft_skip_constraint(draft, type, "its expression is a template");
 	else
 		dg_draft_add_constraint(
-			draft, (DgConstraint){.kind = DG_CHECK, .expression = dg_dbt_unescape(expression)});
+			draft, (DgConstraint){.kind = DG_CHECK, .expression = dg_jinja_unescape(expression)});
 }
 
 void
-dg_dbt_read_constraints(const DgDbtModel *model, const DgDbtTargets *targets)
+dg_dbt_read_constraints(DgDraft *draft, const DgYaml *holder, const char *column,
+						const DgDbtTargets *targets)
 {
-	List *of_model = dg_yaml_mappings(model->version, "constraints");
-	ListCell *column;
+	DgStrings own = {0};
 	ListCell *cell;
 
-	foreach(column, model->columns)
-	{
-		DgStrings name = {0};
-
-		DG_APPEND(name, model->draft->shape->columns.items[foreach_current_index(column)].name);
-		foreach(cell, dg_yaml_mappings(lfirst(column), "constraints"))
-			read_constraint(model->draft, lfirst(cell), name, targets);
-	}
-
-	/* A version's own list replaces its model's. */
-	if (of_model == NIL)
-		of_model = dg_yaml_mappings(model->node, "constraints");
-	foreach(cell, of_model)
-		read_constraint(model->draft, lfirst(cell), identifiers_under(lfirst(cell), "columns"),
-						targets);
+	if (column != NULL)
+		DG_APPEND(own, column);
+	foreach(cell, dg_yaml_mappings(holder, "constraints"))
+		read_constraint(draft, lfirst(cell),
+						column ? own : identifiers_under(lfirst(cell), "columns"), targets);
 }

@@ -1,8 +1,11 @@
-/* Makes templated SQL fit for the parser, without running the template. */
+/* Reads and writes text that dbt treats as a Jinja template, without running it. */
 #include "postgres.h"
 
-#include "core/support/host.h"
 #include "exchange/dbt/jinja.h"
+#include "exchange/draft.h"
+
+/* A brace that would open a tag is written like this, to stay text. */
+#define ESCAPED_BRACE "{{ '{' }}"
 
 /* Past the "}}" that closes the expression, which may hold dictionaries and strings. Or NULL. */
 static char *
@@ -79,7 +82,7 @@ dg_jinja_blank(const char *template)
 		if (c[1] != '{' && c[1] != '%' && c[1] != '#')
 			continue;
 
-		/* The parser has the last word on what is left: it may be inside a string. */
+		/* An unclosed tag may be inside an SQL string, so it is left to the parser. */
 		if ((end = end_of_tag(c)) == NULL)
 			break;
 		if (c[1] == '%')
@@ -87,4 +90,47 @@ dg_jinja_blank(const char *template)
 		blank(c, end, c[1] == '{' && !calls_config(c));
 	}
 	return jinja;
+}
+
+const char *
+dg_jinja_escape(const char *text)
+{
+	DgBuffer result = {0};
+
+	if (text == NULL || strchr(text, '{') == NULL)
+		return text;
+	for (const char *c = text; *c != '\0'; c++)
+		if (c[0] == '{' && c[1] != '\0' && strchr("{%#", c[1]) != NULL)
+			dg_buffer_add(&result, ESCAPED_BRACE);
+		else
+			dg_buffer_append(&result, c, 1);
+	return result.data;
+}
+
+static const char *
+replace_braces(const char *text, const char *replacement)
+{
+	DgBuffer result = {0};
+	const char *brace;
+
+	while ((brace = strstr(text, ESCAPED_BRACE)) != NULL)
+	{
+		dg_buffer_append(&result, text, brace - text);
+		dg_buffer_add(&result, replacement);
+		text = brace + strlen(ESCAPED_BRACE);
+	}
+	dg_buffer_add(&result, text);
+	return result.data;
+}
+
+const char *
+dg_jinja_unescape(const char *text)
+{
+	return text ? replace_braces(text, "{") : NULL;
+}
+
+bool
+dg_jinja_is_template(const char *text)
+{
+	return dg_is_template(replace_braces(text, " "));
 }

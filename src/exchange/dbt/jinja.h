@@ -1,4 +1,4 @@
-/* Makes templated SQL fit for the parser, without running the template. */
+/* Reads and writes text that dbt treats as a Jinja template, without running it. */
 #ifndef DG_JINJA_H
 #define DG_JINJA_H
 
@@ -15,5 +15,12 @@ typedef struct DgJinja
 
 /* "{{ }}" becomes DG_JINJA_STAND_IN. Calls of config(), statements and comments become space. */
 extern DgJinja dg_jinja_blank(const char *template);
+
+/* Escapes each brace that would open a tag, and the other way round. NULL gives NULL. */
+extern const char *dg_jinja_escape(const char *text);
+extern const char *dg_jinja_unescape(const char *text);
+
+/* Does the text hold a tag other than an escaped brace? */
+extern bool dg_jinja_is_template(const char *text);
 
 #endif

@@ -6,10 +6,9 @@
 #include "postgres.h"
 
 #include "catalog/namespace.h"
-#include "mb/pg_wchar.h"
 
-#include "exchange/dbt/dbt.h"
-#include "exchange/draft.h"
+#include "exchange/dbt/jinja.h"
+#include "exchange/dbt/model.h"
 #include "exchange/formats.h"
 
 typedef struct Reader
@@ -20,80 +19,6 @@ typedef struct Reader
 	DgMap names; /* of the drafts so far */
 	int64 inherited_nodes;
 } Reader;
-
-static const char *
-replace_braces(const char *text, const char *replacement)
-{
-	DgBuffer result = {0};
-	const char *brace;
-
-	while ((brace = strstr(text, DG_JINJA_BRACE)) != NULL)
-	{
-		dg_buffer_append(&result, text, brace - text);
-		dg_buffer_add(&result, replacement);
-		text = brace + strlen(DG_JINJA_BRACE);
-	}
-	dg_buffer_add(&result, text);
-	return result.data;
-}
-
-const char *
-dg_dbt_unescape(const char *text)
-{
-	return text ? replace_braces(text, "{") : NULL;
-}
-
-bool
-dg_dbt_is_template(const char *text)
-{
-	return dg_is_template(replace_braces(text, " "));
-}
-
-char *
-dg_dbt_target_key(const char *function, const char *first, const char *second)
-{
-	return psprintf("%s\n%s\n%s", function, first, second ? second : "");
-}
-
-/* The mapping that holds a setting. "config" comes first, and a version before its model. */
-static const DgYaml *
-holder_of(const DgDbtModel *model, const char *key)
-{
-	const DgYaml *holders[] = {dg_yaml_mapping(model->version, "config"), model->version,
-							   dg_yaml_mapping(model->node, "config"), model->node};
-
-	for (int i = 0; i < DG_LENGTH(holders); i++)
-		if (dg_yaml_get(holders[i], key) != NULL)
-			return holders[i];
-	return NULL;
-}
-
-static const char *
-setting(const DgDbtModel *model, const char *key)
-{
-	return dg_yaml_text(holder_of(model, key), key);
-}
-
-/* dbt merges a version's "contract" into its model's, key by key. */
-static bool
-contract_flag(const DgDbtModel *model, const char *key)
-{
-	const DgYaml *holder = holder_of(model, "contract");
-	const DgYaml *contract = dg_yaml_get(holder, "contract");
-	const char *text;
-
-	if (contract != NULL && contract->kind == DG_YAML_SCALAR)
-		return strcmp(key, "enforced") == 0 && dg_yaml_flag(holder, "contract") == DG_YES;
-	text = dg_yaml_text(dg_yaml_mapping(holder, "contract"), key);
-	if (text == NULL)
-		return model->version != NULL &&
-			   contract_flag(&(DgDbtModel){.draft = model->draft, .node = model->node}, key);
-	if (!dg_is_template(text))
-		return dg_yaml_flag(contract, key) == DG_YES;
-	ereport(NOTICE,
-			errmsg("[%s] \"%s\" is a template, and is taken to be false", model->draft->name, key));
-	return false;
-}
 
 static void
 add_model(Reader *reader, DgDbtModel model, const char *target_key)
@@ -107,8 +32,8 @@ add_model(Reader *reader, DgDbtModel model, const char *target_key)
 static DgDraft *
 new_draft(const char *schema, const char *name)
 {
-	if (!dg_dbt_is_template(name))
-		return dg_draft_new(dg_draft_relation(schema, dg_dbt_unescape(name)));
+	if (!dg_jinja_is_template(name))
+		return dg_draft_new(dg_draft_relation(schema, dg_jinja_unescape(name)));
 	ereport(NOTICE, errmsg("[%s] is skipped: its name is a template", name));
 	return NULL;
 }
@@ -117,14 +42,15 @@ new_draft(const char *schema, const char *name)
 static DgDraft *
 new_model_draft(const Reader *reader, const DgDbtModel *model, const char *default_name)
 {
-	const DgYaml *meta = dg_yaml_mapping(holder_of(model, "meta"), "meta");
+	const DgYaml *meta = dg_yaml_mapping(dg_dbt_holder(model, "meta"), "meta");
 	const DgYaml *origin = reader->schema ? NULL : dg_yaml_mapping(meta, "driftguard");
-	const char *schema = origin ? dg_dbt_unescape(dg_yaml_text(origin, "schema")) : reader->schema;
-	const char *alias = setting(model, "alias");
+	const char *schema =
+		origin ? dg_jinja_unescape(dg_yaml_text(origin, "schema")) : reader->schema;
+	const char *alias = dg_dbt_setting(model, "alias");
 	DgDraft *draft = new_draft(schema, alias ? alias : default_name);
 
 	if (draft != NULL && dg_yaml_text(origin, "contract") != NULL)
-		draft->name = dg_dbt_unescape(dg_yaml_text(origin, "contract"));
+		draft->name = dg_jinja_unescape(dg_yaml_text(origin, "contract"));
 	return draft;
 }
 
@@ -182,17 +108,17 @@ find_model(Reader *reader, const DgYaml *node)
 {
 	DgDbtModel model = {.node = node};
 	const char *name = dg_yaml_required_text(node, "name", "a model");
-	const char *version = setting(&model, "version");
+	const char *version = dg_dbt_setting(&model, "version");
 
 	if (dg_yaml_mappings(node, "versions") != NIL)
 	{
 		find_versions(reader, node, name);
 		return;
 	}
-	if (dg_is_version_number(version) && setting(&model, "alias") == NULL)
-		model.draft =
-			dg_draft_new_version(reader->schema, name, version, setting(&model, "defined_in"),
-								 setting(&model, "latest_version"));
+	if (dg_is_version_number(version) && dg_dbt_setting(&model, "alias") == NULL)
+		model.draft = dg_draft_new_version(reader->schema, name, version,
+										   dg_dbt_setting(&model, "defined_in"),
+										   dg_dbt_setting(&model, "latest_version"));
 	else
 		model.draft = new_model_draft(reader, &model, name);
 	if (model.draft != NULL)
@@ -237,12 +163,6 @@ find_source_tables(Reader *reader, const DgYaml *source)
 	}
 }
 
-static const char *
-column_name(const DgYaml *column)
-{
-	return dg_dbt_unescape(dg_yaml_required_text(column, "name", "a column"));
-}
-
 /* The model's columns that a version's "include" and "exclude" let through. */
 static List *
 included_columns(const DgYaml *node, const DgYaml *filter)
@@ -257,7 +177,7 @@ included_columns(const DgYaml *node, const DgYaml *filter)
 
 	foreach(cell, dg_yaml_mappings(node, "columns"))
 	{
-		const char *name = column_name(lfirst(cell));
+		const char *name = dg_dbt_column_name(lfirst(cell));
 
 		if ((takes_all || dg_strings_contain(included, name)) &&
 			!dg_strings_contain(excluded, name))
@@ -285,10 +205,10 @@ columns_of(const DgDbtModel *model)
 	listed = list_concat(included_columns(model->node, filter), own);
 
 	foreach(cell, listed)
-		dg_map_put(&last, column_name(lfirst(cell)), lfirst(cell));
+		dg_map_put(&last, dg_dbt_column_name(lfirst(cell)), lfirst(cell));
 	foreach(cell, listed)
 	{
-		DgYaml *column = dg_map_put(&last, column_name(lfirst(cell)), NULL);
+		DgYaml *column = dg_map_put(&last, dg_dbt_column_name(lfirst(cell)), NULL);
 
 		if (column != NULL)
 			columns = lappend(columns, column);
@@ -296,63 +216,11 @@ columns_of(const DgDbtModel *model)
 	return columns;
 }
 
-/* The exact name of a quoted column, or NULL. dbt pastes any other into SQL as it stands. */
-static const char *
-quoted_name(const DgYaml *column)
-{
-	const char *name = column_name(column);
-	size_t length = strlen(name);
-
-	if (dg_yaml_flag(column, "quote") == DG_YES)
-		return name;
-	return length > 2 && name[0] == '"' && name[length - 1] == '"' ? pnstrdup(name + 1, length - 2)
-																   : NULL;
-}
-
-static void
-read_columns(const DgDbtModel *model)
-{
-	DgTristate *ignore_case = &model->draft->shape->rules.values[DG_IGNORE_CASE];
-	ListCell *cell;
-
-	foreach(cell, model->columns)
-		if (quoted_name(lfirst(cell)) != NULL)
-			*ignore_case = DG_UNSTATED;
-
-	foreach(cell, model->columns)
-	{
-		const DgYaml *node = lfirst(cell);
-		const char *name = quoted_name(node);
-		const char *type =
-			dg_yaml_text(node, dg_yaml_get(node, "data_type") ? "data_type" : "type");
-		DgColumn *column;
-
-		/* The rule covers all columns or none, so beside a quoted one the rest are folded here. */
-		if (name == NULL)
-			name = *ignore_case == DG_YES ? column_name(node) : dg_lower(column_name(node));
-
-		/* The server cuts a long name when dbt creates the column. */
-		name = pnstrdup(name, pg_mbcliplen(name, (int) strlen(name), NAMEDATALEN - 1));
-		column = dg_draft_add_column(model->draft, name, dg_dbt_unescape(type));
-		column->description = dg_dbt_unescape(dg_yaml_text(node, "description"));
-		dg_dbt_read_tests(model->draft, node, column);
-	}
-}
-
-static void
-read_tags(DgDraft *draft, const DgYaml *holder)
-{
-	DgStrings tags = dg_yaml_texts(holder, "tags");
-
-	for (int i = 0; i < tags.count; i++)
-		dg_draft_add_tag(draft, dg_dbt_unescape(tags.items[i]));
-}
-
-/* A contract in the wrong schema would guard nothing, and look as if it did. */
+/* A contract in the wrong schema would look enforced, and guard nothing. */
 static void
 report_own_schema(const DgDbtModel *model)
 {
-	const char *schema = setting(model, "schema");
+	const char *schema = dg_dbt_setting(model, "schema");
 	DgRelationName relation = model->draft->relation;
 
 	if (schema != NULL && strstr(relation.schema, schema) == NULL && !dg_relation_exists(relation))
@@ -362,34 +230,8 @@ report_own_schema(const DgDbtModel *model)
 				errhint("Give the import the schema that the model is built in."));
 }
 
-static void
-read_model(DgDbtModel *model, const DgDbtTargets *targets)
-{
-	DgDraft *draft = model->draft;
-	bool is_enforced =
-		contract_flag(model, "enforced") && dg_model_is_enabled(draft, setting(model, "enabled"));
-
-	dg_draft_as_model(draft, is_enforced);
-	draft->description = dg_dbt_unescape(setting(model, "description"));
-	read_tags(draft, model->node);
-	read_tags(draft, dg_yaml_mapping(model->node, "config"));
-	read_tags(draft, dg_yaml_mapping(model->version, "config"));
-	model->columns = columns_of(model);
-	read_columns(model);
-	dg_dbt_read_tests(draft, model->node, NULL);
-	dg_dbt_read_tests(draft, model->version, NULL);
-
-	/* dbt creates constraints only under an enforced contract. */
-	if (!is_enforced || model->columns == NIL)
-		return;
-	report_own_schema(model);
-	if (contract_flag(model, "constrained_columns"))
-		draft->shape->rules.values[DG_CONSTRAINED_COLUMNS] = DG_YES;
-	dg_dbt_read_constraints(model, targets);
-}
-
 List *
-dg_dbt_read(const DgYaml *root, const char *schema)
+dg_dbt_schema_file_read(const DgYaml *root, const char *schema)
 {
 	Reader reader = {.schema = schema};
 	List *drafts = NIL;
@@ -404,9 +246,12 @@ dg_dbt_read(const DgYaml *root, const char *schema)
 	{
 		DgDbtModel *model = lfirst(cell);
 
-		if (!dg_model_has_relation(model->draft, setting(model, "materialized")))
+		if (!dg_model_has_relation(model->draft, dg_dbt_setting(model, "materialized")))
 			continue;
-		read_model(model, &reader.targets);
+		model->columns = columns_of(model);
+		dg_dbt_read_model(model, &reader.targets);
+		if (!model->draft->only_documents && model->columns != NIL)
+			report_own_schema(model);
 		drafts = dg_draft_finish(drafts, model->draft);
 	}
 	return drafts;

@@ -275,7 +275,7 @@ require_fixed_list(const DgJinja *jinja, List *targets)
 }
 
 List *
-dg_model_read(const char *name, const char *sql, const char *schema)
+dg_sql_model_read(const char *name, const char *sql, const char *schema)
 {
 	DgJinja jinja = dg_jinja_blank(sql);
 	DgDraft *draft = read_header(name, jinja.sql, schema);

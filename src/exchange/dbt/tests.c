@@ -1,8 +1,7 @@
 /* Reads the data tests of dbt and KelpMesh that drift_test can run. */
 #include "postgres.h"
 
-#include "exchange/dbt/dbt.h"
-#include "exchange/draft.h"
+#include "exchange/dbt/tests.h"
 
 /* dbt takes an option beside the test's name, or under a key for its kind. */
 static const DgYaml *

@@ -3,25 +3,11 @@
 
 #include "core/shape/types.h"
 #include "core/support/map.h"
+#include "exchange/dbt/jinja.h"
 #include "exchange/draft.h"
 #include "exchange/export_names.h"
 #include "exchange/formats.h"
-
-/* dbt runs the file's text as Jinja, so whatever would open a tag is disarmed. */
-static const char *
-escaped(const char *text)
-{
-	DgBuffer result = {0};
-
-	if (text == NULL || strchr(text, '{') == NULL)
-		return text;
-	for (const char *c = text; *c != '\0'; c++)
-		if (c[0] == '{' && c[1] != '\0' && strchr("{%#", c[1]) != NULL)
-			dg_buffer_add(&result, DG_JINJA_BRACE);
-		else
-			dg_buffer_append(&result, c, 1);
-	return result.data;
-}
+#include "exchange/yaml/print.h"
 
 static DgStrings
 each(DgStrings texts, const char *(*change)(const char *) )
@@ -36,7 +22,7 @@ each(DgStrings texts, const char *(*change)(const char *) )
 static const char *
 escaped_identifier(const char *name)
 {
-	return escaped(dg_quote(name));
+	return dg_jinja_escape(dg_quote(name));
 }
 
 /* A name that was declared without regard to case is left for PostgreSQL to fold. */
@@ -57,11 +43,11 @@ put_column(DgYaml *model, const DgShape *shape, const DgColumn *column)
 	DgYaml *node = dg_yaml_append_mapping(model, "columns");
 	const char *as_sql = column->type ? dg_type_as_sql(column->type) : NULL;
 
-	dg_yaml_put_text(node, "name", escaped(column->name));
+	dg_yaml_put_text(node, "name", dg_jinja_escape(column->name));
 	if (strcmp(sql_name(shape, column->name), column->name) != 0)
 		dg_yaml_put_plain(node, "quote", "true");
-	dg_yaml_put_text(node, "data_type", escaped(as_sql ? as_sql : column->type));
-	dg_yaml_put_text(node, "description", escaped(column->description));
+	dg_yaml_put_text(node, "data_type", dg_jinja_escape(as_sql ? as_sql : column->type));
+	dg_yaml_put_text(node, "description", dg_jinja_escape(column->description));
 	if (column->not_null == DG_YES)
 		dg_yaml_put_text(dg_yaml_append_mapping(node, "constraints"), "type", "not_null");
 	dg_yaml_put_texts(node, "data_tests", column->tests);
@@ -75,11 +61,11 @@ put_references(DgYaml *node, const DgConstraint *key, const DgMap *models)
 	DgStrings columns = each(key->referenced_columns, escaped_identifier);
 
 	if (columns.count == 0)
-		dg_yaml_put_text(node, "expression", escaped(key->referenced));
+		dg_yaml_put_text(node, "expression", dg_jinja_escape(key->referenced));
 	else if (model == NULL)
 		dg_yaml_put_text(
 			node, "expression",
-			psprintf("%s (%s)", escaped(key->referenced), dg_strings_join(columns, ", ")));
+			psprintf("%s (%s)", dg_jinja_escape(key->referenced), dg_strings_join(columns, ", ")));
 	else
 	{
 		dg_yaml_put_text(node, "to", psprintf("ref('%s')", model));
@@ -95,10 +81,10 @@ put_constraint(DgYaml *model, const DgShape *shape, const DgConstraint *constrai
 	DgStrings columns = {0};
 
 	for (int i = 0; i < constraint->columns.count; i++)
-		DG_APPEND(columns, escaped(sql_name(shape, constraint->columns.items[i])));
+		DG_APPEND(columns, dg_jinja_escape(sql_name(shape, constraint->columns.items[i])));
 	dg_yaml_put_text(node, "type", dg_constraint_kind_names[constraint->kind]);
 	dg_yaml_put_texts(node, "columns", columns);
-	dg_yaml_put_text(node, "expression", escaped(constraint->expression));
+	dg_yaml_put_text(node, "expression", dg_jinja_escape(constraint->expression));
 	if (constraint->kind == DG_FOREIGN_KEY)
 		put_references(node, constraint, models);
 }
@@ -114,13 +100,13 @@ put_config(DgYaml *model, const DgDraft *draft, const char *model_name)
 
 	dg_yaml_put_plain(contract, "enforced", dg_same(draft->mode, "enforce") ? "true" : "false");
 	if (strcmp(model_name, relation.name) != 0)
-		dg_yaml_put_text(config, "alias", escaped(relation.name));
-	dg_yaml_put_texts(config, "tags", each(draft->tags, escaped));
+		dg_yaml_put_text(config, "alias", dg_jinja_escape(relation.name));
+	dg_yaml_put_texts(config, "tags", each(draft->tags, dg_jinja_escape));
 
 	if (strcmp(relation.schema, DG_DEFAULT_SCHEMA) != 0)
-		dg_yaml_put_text(origin, "schema", escaped(relation.schema));
+		dg_yaml_put_text(origin, "schema", dg_jinja_escape(relation.schema));
 	if (strcmp(draft->name, dg_default_contract_name(relation)) != 0)
-		dg_yaml_put_text(origin, "contract", escaped(draft->name));
+		dg_yaml_put_text(origin, "contract", dg_jinja_escape(draft->name));
 	if (origin->keys != NIL)
 		dg_yaml_put(dg_yaml_put(config, "meta", dg_yaml_new(DG_YAML_MAPPING)), "driftguard",
 					origin);
@@ -133,7 +119,7 @@ put_model(DgYaml *root, const DgDraft *draft, const char *name, const DgMap *mod
 	const DgShape *shape = draft->shape;
 
 	dg_yaml_put_text(model, "name", name);
-	dg_yaml_put_text(model, "description", escaped(draft->description));
+	dg_yaml_put_text(model, "description", dg_jinja_escape(draft->description));
 	put_config(model, draft, name);
 	for (int i = 0; i < shape->columns.count; i++)
 		put_column(model, shape, &shape->columns.items[i]);

@@ -329,6 +329,13 @@ read_object(const Object *object, const Objects *objects)
 						   objects);
 }
 
+bool
+dg_odcs_recognises(const DgYaml *root)
+{
+	return dg_same(dg_yaml_text(root, "kind"), "DataContract") ||
+		   dg_yaml_get(root, "schema") != NULL;
+}
+
 List *
 dg_odcs_read(const DgYaml *root, const char *schema)
 {

@@ -12,6 +12,7 @@
 #include "exchange/draft.h"
 #include "exchange/export_names.h"
 #include "exchange/formats.h"
+#include "exchange/yaml/print.h"
 
 #define API_VERSION "v3.1.0"
 

@@ -8,17 +8,12 @@
 
 #include <yaml.h>
 
-#include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
-#include "miscadmin.h"
 
 #include "core/support/map.h"
-#include "exchange/yaml/tree.h"
+#include "exchange/yaml/parse.h"
 
-#define MAX_LEVELS 128
-#define ESCAPE_LENGTH ((int) strlen("\\u00e9"))
-
-/* libyaml compares each with every other, and cannot be cancelled there. */
+/* libyaml takes quadratic time over these, and cannot be cancelled meanwhile. */
 #define MAX_TAG_DIRECTIVES 1000
 
 /* Long text counts as several nodes, or aliases could multiply it freely. */
@@ -46,12 +41,21 @@ event_line(const Reader *reader)
 	return (int) reader->event.start_mark.line + 1;
 }
 
+static bool
+is_indented_with_tab(const char *text, int line)
+{
+	for (; line > 1 && *text != '\0'; text++)
+		line -= *text == '\n';
+	return text[strspn(text, " ")] == '\t';
+}
+
 static __attribute__((__noreturn__)) void
 report_problem(const Reader *reader)
 {
 	const yaml_parser_t *parser = &reader->parser;
 	int line = (int) parser->problem_mark.line + 1;
-	bool is_at_tab = parser->error == YAML_SCANNER_ERROR && parser->buffer.pointer[0] == '\t';
+	bool is_at_tab =
+		parser->error == YAML_SCANNER_ERROR && is_indented_with_tab(reader->input, line);
 
 	if (parser->error == YAML_MEMORY_ERROR)
 		dg_fail(DG_OUT_OF_MEMORY, "out of memory while reading YAML");
@@ -82,9 +86,9 @@ static void
 count(Reader *reader, int nodes, int levels)
 {
 	reader->nodes += nodes;
-	if (levels > MAX_LEVELS)
+	if (levels > DG_YAML_MAX_LEVELS)
 		dg_fail(DG_PAST_LIMIT, "YAML at line %d is nested deeper than %d levels",
-				event_line(reader), MAX_LEVELS);
+				event_line(reader), DG_YAML_MAX_LEVELS);
 	if (reader->nodes > DG_YAML_MAX_NODES)
 		dg_fail(DG_PAST_LIMIT, "YAML has more than %d nodes by line %d, with its aliases expanded",
 				DG_YAML_MAX_NODES, event_line(reader));
@@ -120,26 +124,6 @@ read_alias(Reader *reader, int depth)
 	return *target;
 }
 
-/* YAML forbids it, but dbt lets the last one win, and so its users have such files. */
-static void
-report_repeated_keys(const DgYaml *mapping)
-{
-	DgMap seen = {0};
-	ListCell *cell;
-
-	foreach(cell, mapping->keys)
-	{
-		const DgYaml *key = lfirst(cell);
-
-		if (key->text != NULL && strcmp(key->text, "<<") != 0 &&
-			dg_map_put(&seen, key->text, key) != NULL)
-			ereport(NOTICE,
-					errmsg("line %d: key \"%s\" is repeated, and only its last value counts",
-						   key->line, key->text));
-	}
-	dg_free(seen.slots);
-}
-
 static Subtree read_node(Reader *reader, int depth);
 
 /* Returns the levels of the deepest child. */
@@ -159,7 +143,7 @@ read_children(Reader *reader, DgYaml *node, int depth)
 		else
 			node->values = lappend(node->values, child.root);
 	}
-	report_repeated_keys(node);
+	dg_yaml_report_repeated_keys(node);
 	return levels;
 }
 
@@ -230,47 +214,6 @@ check_tag_directives(const char *text)
 			dg_fail(DG_PAST_LIMIT, "YAML has more than %d %%TAG directives", MAX_TAG_DIRECTIVES);
 }
 
-/* The value of an escape such as \u00e9, or 0 if the text starts with none. */
-static pg_wchar
-escaped_unit(const char *text)
-{
-	char digits[] = "0000";
-
-	if (strncmp(text, "\\u", 2) != 0)
-		return 0;
-	strncpy(digits, text + 2, 4);
-	return strspn(digits, "0123456789abcdefABCDEF") == 4 ? (pg_wchar) strtol(digits, NULL, 16) : 0;
-}
-
-/* libyaml reads JSON, but for escaped surrogate pairs and for tabs outside the outer braces. */
-static const char *
-json_as_yaml(const char *json)
-{
-	StringInfo yaml = makeStringInfo();
-	bool in_string = false;
-
-	for (const char *at = json; *at != '\0'; at++)
-	{
-		pg_wchar first = in_string ? escaped_unit(at) : 0;
-		pg_wchar second = is_utf16_surrogate_first(first) ? escaped_unit(at + ESCAPE_LENGTH) : 0;
-
-		CHECK_FOR_INTERRUPTS();
-		if (is_utf16_surrogate_second(second))
-		{
-			appendStringInfo(yaml, "\\U%08X", surrogate_pair_to_codepoint(first, second));
-			at += 2 * ESCAPE_LENGTH - 1;
-		}
-		else if (in_string && at[0] == '\\' && at[1] != '\0')
-			appendBinaryStringInfo(yaml, at++, 2);
-		else
-		{
-			in_string ^= *at == '"';
-			appendStringInfoChar(yaml, (char) (*at == '\t' && !in_string ? ' ' : *at));
-		}
-	}
-	return yaml->data;
-}
-
 List *
 dg_yaml_parse(const char *text)
 {
@@ -278,8 +221,6 @@ dg_yaml_parse(const char *text)
 	List *volatile roots = NIL;
 
 	check_tag_directives(text);
-	if (text[strspn(text, " \t\r\n")] == '{')
-		text = json_as_yaml(text);
 	reader->input = pg_server_to_any(text, (int) strlen(text), PG_UTF8);
 	if (!yaml_parser_initialize(&reader->parser))
 		dg_fail(DG_OUT_OF_MEMORY, "out of memory while reading YAML");

@@ -6,7 +6,7 @@
 #include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
 
-#include "exchange/yaml/tree.h"
+#include "exchange/yaml/print.h"
 
 static int
 append_output(void *output, unsigned char *bytes, size_t length)

@@ -1,6 +1,7 @@
 /* Looks values up in a YAML tree, and builds one. */
 #include "postgres.h"
 
+#include "core/support/map.h"
 #include "exchange/yaml/tree.h"
 
 /* YAML 1.1's booleans, which is the version that dbt reads. */
@@ -17,6 +18,26 @@ void
 dg_yaml_fail(const DgYaml *node, const char *message)
 {
 	dg_fail(DG_MALFORMED, "line %d: %s", node->line, message);
+}
+
+/* YAML forbids it, but dbt lets the last one win, and so its users have such files. */
+void
+dg_yaml_report_repeated_keys(const DgYaml *mapping)
+{
+	DgMap seen = {0};
+	ListCell *cell;
+
+	foreach(cell, mapping->keys)
+	{
+		const DgYaml *key = lfirst(cell);
+
+		if (key->text != NULL && strcmp(key->text, "<<") != 0 &&
+			dg_map_put(&seen, key->text, key) != NULL)
+			ereport(NOTICE,
+					errmsg("line %d: key \"%s\" is repeated, and only its last value counts",
+						   key->line, key->text));
+	}
+	dg_free(seen.slots);
 }
 
 static const DgYaml *find(const DgYaml *mapping, const char *key);
@@ -172,7 +193,12 @@ DgYaml *
 dg_yaml_put(DgYaml *parent, const char *key, DgYaml *value)
 {
 	if (key != NULL)
-		parent->keys = lappend(parent->keys, new_scalar(key, true));
+	{
+		DgYaml *name = new_scalar(key, true);
+
+		name->line = value->line;
+		parent->keys = lappend(parent->keys, name);
+	}
 	parent->values = lappend(parent->values, value);
 	return value;
 }

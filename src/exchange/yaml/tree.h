@@ -1,4 +1,4 @@
-/* YAML as a tree in the current memory context. Text is in the database's encoding. */
+/* YAML or JSON as a tree in the current memory context. Text is in the database's encoding. */
 #ifndef DG_YAML_TREE_H
 #define DG_YAML_TREE_H
 
@@ -7,6 +7,7 @@
 #include "core/shape/rules.h"
 #include "core/support/text.h"
 
+#define DG_YAML_MAX_LEVELS 128
 #define DG_YAML_MAX_NODES 1000000
 
 typedef enum DgYamlKind
@@ -29,10 +30,8 @@ typedef struct DgYaml
 	List *values;  /* of a mapping or a sequence */
 } DgYaml;
 
-/* The root of each document in the text. Raises 22P02 with a line, or 54000. */
-extern List *dg_yaml_parse(const char *text);
-
-extern char *dg_yaml_print(const DgYaml *root);
+/* Gives a NOTICE for each key that the mapping has more than once. */
+extern void dg_yaml_report_repeated_keys(const DgYaml *mapping);
 
 /* Raises 22P02 at the node's line. */
 extern void dg_yaml_fail(const DgYaml *node, const char *message) __attribute__((__noreturn__));
