@@ -19,6 +19,7 @@ typedef struct Format
 } Format;
 
 static const Format formats[] = {
+	{dg_dbt_manifest_recognises, dg_dbt_manifest_read, dg_dbt_manifest_filter},
 	{dg_odcs_recognises, dg_odcs_read, NULL},
 	{NULL, dg_dbt_schema_file_read, NULL},
 };
@@ -59,7 +60,7 @@ format_of(const DgYaml *root)
 static bool
 is_at_top(const char *const *keys, int depth)
 {
-	return depth == 1;
+	return depth == 1 || (depth == 2 && dg_same(keys[0], "metadata"));
 }
 
 /* YAML can start with a brace too, but seldom with a quoted key after it. */
@@ -97,8 +98,10 @@ static List *
 read_export(const char *text, const char *schema)
 {
 	if (schema != NULL)
-		ereport(NOTICE,
-				errmsg("schema \"%s\" is not used: an export names its own relations", schema));
+		ereport(
+			NOTICE,
+			errmsg("schema \"%s\" does not place the contracts: an export names its own relations",
+				   schema));
 	return dg_native_read(text);
 }
 

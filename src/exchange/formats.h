@@ -12,6 +12,9 @@ extern List *dg_native_read(const char *text);
 extern char *dg_native_write(List *drafts);
 
 extern List *dg_dbt_schema_file_read(const DgYaml *root, const char *schema);
+extern bool dg_dbt_manifest_recognises(const DgYaml *root);
+extern bool dg_dbt_manifest_filter(const char *const *keys, int depth);
+extern List *dg_dbt_manifest_read(const DgYaml *root, const char *schema);
 extern char *dg_dbt_write(List *drafts);
 
 extern bool dg_odcs_recognises(const DgYaml *root);

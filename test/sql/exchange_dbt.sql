@@ -154,6 +154,15 @@ $$);
 SELECT pg_temp.show('stamps');
 CREATE TABLE stamps (id int, price int, the_day_on_which_this_stamp_was_first_sold_at_any_of_our_post_offices date);
 
+-- A version's tests replace its model's.
+SELECT pg_temp.show(drift_import($$
+models:
+  - name: zones
+    data_tests: [unique: {column_name: id}]
+    columns: [{name: id}]
+    versions: [{v: 1}, {v: 2, data_tests: [not_null: {column_name: id}]}, {v: 3, data_tests: []}]
+$$));
+
 -- Documentation releases a model's contract, but never one that was made some other way.
 CREATE TABLE marts.tills (id int, cash numeric);
 SELECT drift_capture('marts.tills');

@@ -69,6 +69,17 @@ relation_called(const Call *call, const char *schema, const DgDbtTargets *target
 	return dg_draft_relation(schema, call->version ? dg_versioned_name(name, call->version) : name);
 }
 
+bool
+dg_dbt_relation_parse(const char *text, DgRelationName *relation)
+{
+	List *parts;
+
+	if (!SplitIdentifierString(pstrdup(text), '.', &parts) || list_length(parts) != 3)
+		return dg_relation_name_parse(text, relation);
+	*relation = (DgRelationName){lsecond(parts), lthird(parts)};
+	return true;
+}
+
 /* A call, "{{ target.schema }}.name" or a name as SQL spells it. NULL for anything else. */
 static const char *
 referenced_relation(const char *text, const char *schema, const DgDbtTargets *targets)
@@ -81,7 +92,7 @@ referenced_relation(const char *text, const char *schema, const DgDbtTargets *ta
 		return dg_relation_text(relation_called(&call, schema, targets));
 	if (after_template != NULL)
 		text = after_template + strlen("}}.");
-	if (dg_jinja_is_template(text) || !dg_relation_name_parse(dg_jinja_unescape(text), &relation))
+	if (dg_jinja_is_template(text) || !dg_dbt_relation_parse(dg_jinja_unescape(text), &relation))
 		return NULL;
 	return dg_relation_text(
 		dg_draft_relation(relation.schema ? relation.schema : schema, relation.name));
@@ -132,36 +143,26 @@ read_references(DgConstraint *key, const DgYaml *node, const char *schema,
 }
 
 static void
-require_values(const DgDraft *draft, DgStrings names)
-{
-	if (names.count == 0)
-		dg_draft_skip_constraint(draft, "not_null", "it has no columns");
-	for (int i = 0; i < names.count; i++)
-	{
-		DgColumn *column = dg_draft_column(draft, names.items[i]);
-
-		if (column != NULL)
-			column->not_null = DG_YES;
-		else
-			dg_draft_skip_constraint(draft, "not_null",
-									 psprintf("column \"%s\" is not declared", names.items[i]));
-	}
-}
-
-static void
-read_constraint(DgDraft *draft, const DgYaml *node, DgStrings columns, const DgDbtTargets *targets)
+read_constraint(DgDraft *draft, const DgYaml *node, DgColumn *column, const DgDbtTargets *targets)
 {
 	const char *type = dg_yaml_required_text(node, "type", "a constraint");
 	const char *expression = dg_yaml_text(node, "expression");
-	DgConstraint constraint = {.columns = columns};
+	DgConstraint constraint = {0};
+
+	if (column != NULL)
+		DG_APPEND(constraint.columns, column->name);
+	else
+		constraint.columns = identifiers_under(node, "columns");
 
 	/* dbt's names for these kinds are ours too. */
 	while (constraint.kind <= DG_CHECK &&
 		   strcmp(type, dg_constraint_kind_names[constraint.kind]) != 0)
 		constraint.kind++;
 
-	if (strcmp(type, "not_null") == 0)
-		require_values(draft, columns);
+	if (strcmp(type, "not_null") == 0 && column != NULL)
+		column->not_null = DG_YES;
+	else if (strcmp(type, "not_null") == 0)
+		dg_draft_skip_constraint(draft, type, "dbt creates it only where a column declares it");
 	else if (constraint.kind > DG_CHECK)
 		dg_draft_skip_constraint(draft, type, "a contract cannot state this kind");
 	else if (constraint.kind != DG_CHECK)
@@ -178,15 +179,11 @@ read_constraint(DgDraft *draft, const DgYaml *node, DgStrings columns, const DgD
 }
 
 void
-dg_dbt_read_constraints(DgDraft *draft, const DgYaml *holder, const char *column,
+dg_dbt_read_constraints(DgDraft *draft, const DgYaml *holder, DgColumn *column,
 						const DgDbtTargets *targets)
 {
-	DgStrings own = {0};
 	ListCell *cell;
 
-	if (column != NULL)
-		DG_APPEND(own, column);
 	foreach(cell, dg_yaml_mappings(holder, "constraints"))
-		read_constraint(draft, lfirst(cell),
-						column ? own : identifiers_under(lfirst(cell), "columns"), targets);
+		read_constraint(draft, lfirst(cell), column, targets);
 }

@@ -105,6 +105,16 @@ read_tags(DgDraft *draft, const DgYaml *holder)
 		dg_draft_add_tag(draft, dg_jinja_unescape(tags.items[i]));
 }
 
+/* dbt ignores these kinds' constraints. A view's too, but no view is held to a constraint. */
+static bool
+gets_constraints(const DgDbtModel *model)
+{
+	const char *materialized = dg_dbt_setting(model, "materialized");
+
+	return !dg_same(materialized, "materialized_view") && !dg_same(materialized, "snapshot") &&
+		   !dg_same(materialized, "seed");
+}
+
 static void
 read_constraints(const DgDbtModel *model, const DgDbtTargets *targets)
 {
@@ -112,8 +122,8 @@ read_constraints(const DgDbtModel *model, const DgDbtTargets *targets)
 	bool version_has_own = dg_yaml_mappings(model->version, "constraints") != NIL;
 
 	for (int i = 0; i < list_length(model->columns); i++)
-		dg_dbt_read_constraints(draft, list_nth(model->columns, i),
-								draft->shape->columns.items[i].name, targets);
+		dg_dbt_read_constraints(draft, list_nth(model->columns, i), &draft->shape->columns.items[i],
+								targets);
 
 	/* A version's own list replaces its model's. */
 	dg_dbt_read_constraints(draft, version_has_own ? model->version : model->node, NULL, targets);
@@ -132,13 +142,16 @@ dg_dbt_read_model(const DgDbtModel *model, const DgDbtTargets *targets)
 	read_tags(draft, dg_yaml_mapping(model->node, "config"));
 	read_tags(draft, dg_yaml_mapping(model->version, "config"));
 	read_columns(model);
-	dg_dbt_read_tests(draft, model->node, NULL);
-	dg_dbt_read_tests(draft, model->version, NULL);
+
+	/* A version's own list replaces its model's, even if it is empty. */
+	dg_dbt_read_tests(draft, dg_dbt_lists_tests(model->version) ? model->version : model->node,
+					  NULL);
 
 	/* dbt creates constraints only under an enforced contract. */
 	if (!is_enforced || model->columns == NIL)
 		return;
 	if (contract_flag(model, "constrained_columns"))
 		draft->shape->rules.values[DG_CONSTRAINED_COLUMNS] = DG_YES;
-	read_constraints(model, targets);
+	if (gets_constraints(model))
+		read_constraints(model, targets);
 }

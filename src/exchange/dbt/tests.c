@@ -21,13 +21,22 @@ covers_every_row(const DgYaml *options)
 		   (enabled == NULL || enabled->text == NULL || pg_strcasecmp(enabled->text, "false") != 0);
 }
 
-/* NULL if the test is on an expression, or on a column that is not declared. */
-static DgColumn *
-column_tested(const DgDraft *draft, const DgYaml *options)
+DgColumn *
+dg_dbt_tested_column(const DgDraft *draft, const DgYaml *options)
 {
 	const DgYaml *name = option(options, "arguments", "column_name");
 
-	return name && name->text ? dg_draft_column(draft, name->text) : NULL;
+	if (name == NULL || name->text == NULL)
+		return NULL;
+	return dg_draft_column(draft, dg_trimmed(name->text, strlen(name->text), "\""));
+}
+
+void
+dg_dbt_add_test(DgColumn *column, const char *name, const DgYaml *options)
+{
+	if (column != NULL && (dg_same(name, "not_null") || dg_same(name, "unique")) &&
+		covers_every_row(options) && !dg_strings_contain(column->tests, name))
+		DG_APPEND(column->tests, name);
 }
 
 static void
@@ -41,12 +50,13 @@ read_test(const DgDraft *draft, const DgYaml *test, DgColumn *column)
 		name = ((const DgYaml *) linitial(test->keys))->text;
 		options = linitial(test->values);
 	}
-	if (!(dg_same(name, "not_null") || dg_same(name, "unique")) || !covers_every_row(options))
-		return;
-	if (column == NULL)
-		column = column_tested(draft, options);
-	if (column != NULL && !dg_strings_contain(column->tests, name))
-		DG_APPEND(column->tests, name);
+	dg_dbt_add_test(column ? column : dg_dbt_tested_column(draft, options), name, options);
+}
+
+bool
+dg_dbt_lists_tests(const DgYaml *holder)
+{
+	return dg_yaml_get(holder, "tests") != NULL || dg_yaml_get(holder, "data_tests") != NULL;
 }
 
 void

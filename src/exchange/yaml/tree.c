@@ -40,6 +40,12 @@ dg_yaml_report_repeated_keys(const DgYaml *mapping)
 	dg_free(seen.slots);
 }
 
+static bool
+is_merge_key(const DgYaml *key)
+{
+	return key->is_plain && dg_same(key->text, "<<");
+}
+
 static const DgYaml *find(const DgYaml *mapping, const char *key);
 
 /* Of several merged mappings, the first that has the key wins. */
@@ -77,7 +83,7 @@ find(const DgYaml *mapping, const char *key)
 
 		if (dg_same(candidate->text, key))
 			own = lfirst(values);
-		else if (merged == NULL && candidate->is_plain && dg_same(candidate->text, "<<"))
+		else if (merged == NULL && is_merge_key(candidate))
 			merged = find_in_merged(lfirst(values), key);
 	}
 	return own ? own : merged;
@@ -89,6 +95,52 @@ dg_yaml_get(const DgYaml *mapping, const char *key)
 	const DgYaml *value = mapping ? find(mapping, key) : NULL;
 
 	return value && value->kind != DG_YAML_NULL ? value : NULL;
+}
+
+static void
+add_members(DgYamlMembers *members, const DgYaml *mapping, DgMap *taken)
+{
+	List *merged = NIL;
+	DgMap last = {0};
+	ListCell *keys;
+	ListCell *values;
+
+	dg_checkpoint();
+	if (mapping->kind == DG_YAML_SEQUENCE)
+		merged = mapping->values;
+	else if (mapping->kind != DG_YAML_MAPPING)
+		dg_yaml_fail(mapping, "only mappings can be merged with \"<<\"");
+	forboth(keys, mapping->keys, values, mapping->values)
+	{
+		const DgYaml *key = lfirst(keys);
+
+		if (is_merge_key(key))
+			merged = lappend(merged, lfirst(values));
+		else if (key->text != NULL)
+			dg_map_put(&last, key->text, lfirst(values));
+	}
+	foreach(keys, mapping->keys)
+	{
+		const DgYaml *key = lfirst(keys);
+
+		if (!is_merge_key(key) && key->text != NULL && dg_map_put(taken, key->text, key) == NULL)
+			DG_APPEND(*members, ((struct DgYamlMember){key->text, dg_map_get(&last, key->text)}));
+	}
+	dg_free(last.slots);
+	foreach(values, merged)
+		add_members(members, lfirst(values), taken);
+}
+
+DgYamlMembers
+dg_yaml_members(const DgYaml *mapping)
+{
+	DgYamlMembers members = {0};
+	DgMap taken = {0};
+
+	if (mapping != NULL)
+		add_members(&members, mapping, &taken);
+	dg_free(taken.slots);
+	return members;
 }
 
 static const DgYaml *
@@ -194,7 +246,7 @@ dg_yaml_put(DgYaml *parent, const char *key, DgYaml *value)
 {
 	if (key != NULL)
 	{
-		DgYaml *name = new_scalar(key, true);
+		DgYaml *name = new_scalar(key, strcmp(key, "<<") != 0);
 
 		name->line = value->line;
 		parent->keys = lappend(parent->keys, name);

@@ -47,6 +47,19 @@ extern DgTristate dg_yaml_flag(const DgYaml *mapping, const char *key);
 extern List *dg_yaml_sequence(const DgYaml *mapping, const char *key);
 extern List *dg_yaml_mappings(const DgYaml *mapping, const char *key);
 
+typedef struct DgYamlMembers
+{
+	struct DgYamlMember
+	{
+		const char *key;
+		const DgYaml *value;
+	} * items;
+	int count;
+} DgYamlMembers;
+
+/* Each key of a mapping once, with the value that counts: its own in order, then merged ones. */
+extern DgYamlMembers dg_yaml_members(const DgYaml *mapping);
+
 /* A sequence of scalars. A lone scalar stands for a sequence of one. */
 extern DgStrings dg_yaml_texts(const DgYaml *mapping, const char *key);
 
