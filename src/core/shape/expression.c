@@ -137,3 +137,38 @@ dg_expression_rename(const char *expression, DgStrings from, DgStrings to)
 	dg_buffer_add(&result, copied);
 	return result.data;
 }
+
+DgScope *
+dg_scope(const DgShape *live, const DgShape *contract)
+{
+	(void) live;
+	(void) contract;
+	return NULL;
+}
+
+DgScope *
+dg_domain_scope(const DgColumn *column)
+{
+	(void) column;
+	return NULL;
+}
+
+bool
+dg_same_query(const char *a, const char *b)
+{
+	return dg_same(a, b) || (a && b && dg_same(dg_expression_key(a), dg_expression_key(b)));
+}
+
+bool
+dg_same_expression(DgScope *scope, const char *a, const char *b)
+{
+	(void) scope;
+	return dg_same_query(a, b);
+}
+
+bool
+dg_same_value(DgScope *scope, const DgColumn *column, const char *a, const char *b)
+{
+	(void) column;
+	return dg_same_expression(scope, a, b);
+}

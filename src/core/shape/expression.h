@@ -1,20 +1,45 @@
-/* SQL expressions of checks and defaults, read without a catalog. */
+/*
+ * What SQL text means. The core only asks: the server answers, in catalog/meaning.c and
+ * catalog/syntax.c, and the unit tests and fuzzers bring a stand-in.
+ *
+ * None of these fails on bad SQL, runs a user's function, waits for a user's relation, or depends
+ * on the session's settings or role. Text that cannot be parsed equals only itself.
+ */
 #ifndef DG_EXPRESSION_H
 #define DG_EXPRESSION_H
 
-#include "core/support/text.h"
+#include "core/shape/shape.h"
+
+/* The columns that expressions are read against. It remembers each expression that it has read. */
+typedef struct DgScope DgScope;
 
 /*
- * A key that is equal for expressions that differ only in how they are written: as a person typed
- * one, as PostgreSQL prints it, and as it prints it after a restore or a widening. Never fails on
- * bad SQL, which equals only the same tokens.
+ * The columns of live. Where it lacks a column or its type, contract's counts; that may be NULL.
+ * Both shapes must outlast the scope. Making one is cheap.
  */
-extern const char *dg_expression_key(const char *expression);
+extern DgScope *dg_scope(const DgShape *live, const DgShape *contract);
+
+/* For the checks of the column's domains, in which VALUE is the only name. */
+extern DgScope *dg_domain_scope(const DgColumn *column);
+
+/*
+ * Do two expressions mean the same? For checks, index keys and predicates, policies, and the
+ * conditions of triggers, where OLD and NEW have the scope's columns. NULL equals only NULL.
+ */
+extern bool dg_same_expression(DgScope *scope, const char *a, const char *b);
+
+/* The same for defaults and generated values, which take the type of the column. */
+extern bool dg_same_value(DgScope *scope, const DgColumn *column, const char *a, const char *b);
+
+/* The same for the queries of two views, as pg_get_viewdef of any server version prints them. */
+extern bool dg_same_query(const char *a, const char *b);
 
 /* The distinct columns that the expression reads, unquoted and case-folded as SQL would. */
 extern DgStrings dg_expression_columns(const char *expression);
 
 /* The expression with each column from.items[i] called to.items[i], all at once. */
 extern const char *dg_expression_rename(const char *expression, DgStrings from, DgStrings to);
+
+extern const char *dg_expression_key(const char *expression);
 
 #endif
