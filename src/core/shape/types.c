@@ -6,7 +6,8 @@
 #include "core/shape/type_name.h"
 #include "core/support/path.h"
 
-#define DEFAULT_SECOND_DIGITS 6
+/* What a time, a timestamp or an interval keeps unless it is told to keep fewer. */
+#define MAX_SECOND_DIGITS 6
 
 /* The decimal digits of the largest value. */
 static const int integer_digits[] = {[DG_SMALLINT] = 5, [DG_INTEGER] = 10, [DG_BIGINT] = 19};
@@ -104,6 +105,11 @@ exact_form(DgType type)
 		type.base = DG_TEXT;
 	if ((type.base == DG_CHAR || type.base == DG_BIT) && type.modifier_count == 0)
 		type.modifiers[type.modifier_count++] = 1;
+	if (has_seconds(type) && (type.modifier_count == 0 || type.modifiers[0] > MAX_SECOND_DIGITS))
+	{
+		type.modifier_count = 1;
+		type.modifiers[0] = MAX_SECOND_DIGITS;
+	}
 	return type;
 }
 
@@ -149,12 +155,6 @@ numeric_holds(DgType numeric, int digits_before, int digits_after)
 			numeric.modifiers[1] >= digits_after);
 }
 
-static int
-second_digits(DgType type)
-{
-	return type.modifier_count ? type.modifiers[0] : DEFAULT_SECOND_DIGITS;
-}
-
 static bool
 widens(DgType from, DgType to)
 {
@@ -169,7 +169,7 @@ widens(DgType from, DgType to)
 			   numeric_holds(to, from.modifiers[0] - from.modifiers[1], from.modifiers[1]);
 	if (from.base == DG_VARCHAR)
 		return to.base == DG_TEXT || (to.base == DG_VARCHAR && to.modifiers[0] > from.modifiers[0]);
-	return has_seconds(from) && same_base(from, to) && second_digits(to) >= second_digits(from);
+	return has_seconds(from) && same_base(from, to) && to.modifiers[0] > from.modifiers[0];
 }
 
 static DgFit
