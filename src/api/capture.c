@@ -10,6 +10,7 @@
 
 #include "api/arguments.h"
 #include "api/binding.h"
+#include "core/shape/subset.h"
 #include "store/watches.h"
 
 /*

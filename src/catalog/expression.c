@@ -9,37 +9,19 @@
 #include "catalog/pg_class.h"
 #include "catalog/pg_depend.h"
 #include "catalog/pg_type.h"
-#include "nodes/makefuncs.h"
-#include "nodes/plannodes.h"
 #include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/ruleutils.h"
 
+#include "catalog/deparse.h"
 #include "catalog/internal.h"
-
-/* Everything that changes how a name or a constant is printed. */
-static const char *const fixed_settings[][2] = {
-	{"search_path", "pg_catalog, pg_temp"},
-	{"quote_all_identifiers", "off"},
-	{"standard_conforming_strings", "on"},
-	{"DateStyle", "ISO, MDY"},
-	{"IntervalStyle", "postgres"},
-	{"TimeZone", "UTC"},
-	{"extra_float_digits", "1"},
-	{"bytea_output", "hex"},
-	{"lc_monetary", "C"},
-};
 
 void
 dg_catalog_fix_settings(DgCatalog *catalog)
 {
-	if (catalog->settings_level != 0)
-		return;
-	catalog->settings_level = NewGUCNestLevel();
-	for (int i = 0; i < DG_LENGTH(fixed_settings); i++)
-		(void) set_config_option(fixed_settings[i][0], fixed_settings[i][1], PGC_USERSET,
-								 PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
+	if (catalog->settings_level == 0)
+		catalog->settings_level = dg_fix_settings();
 }
 
 void
@@ -61,9 +43,6 @@ tableoid_number(DgColumns columns)
 static List *
 stand_in_context(const DgReading *reading)
 {
-	char *alias = pstrdup(reading->relation->name.name);
-	RangeTblEntry *entry = makeNode(RangeTblEntry);
-	PlannedStmt *statement = makeNode(PlannedStmt);
 	List *names = NIL;
 
 	for (int number = 1; number < tableoid_number(reading->columns); number++)
@@ -72,10 +51,8 @@ stand_in_context(const DgReading *reading)
 
 		names = lappend(names, makeString(pstrdup(column ? column->name : "")));
 	}
-	entry->rtekind = RTE_VALUES;
-	entry->eref = makeAlias(alias, lappend(names, makeString(pstrdup("tableoid"))));
-	statement->rtable = list_make1(entry);
-	return deparse_context_for_plan_tree(statement, list_make1(alias));
+	return dg_deparse_context(reading->relation->name.name,
+							  lappend(names, makeString(pstrdup("tableoid"))));
 }
 
 /* After a rename the deparser would print the new name, and after a drop it would raise. */

@@ -2,6 +2,8 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "miscadmin.h"
+#include "storage/lwlock.h"
 #include "utils/resowner.h"
 
 #include "server/attempt.h"
@@ -17,32 +19,88 @@ is_about_input(int sqlstate)
 			category == ERRCODE_INVALID_SCHEMA_NAME);
 }
 
-ErrorData *
-dg_attempt(void (*work)(void *), void *argument)
+/* A cancel, a conflict with recovery, or trouble with the machine or its files. */
+static bool
+is_about_server(int sqlstate)
+{
+	int category = ERRCODE_TO_CATEGORY(sqlstate);
+
+	return category == ERRCODE_OPERATOR_INTERVENTION || category == ERRCODE_TRANSACTION_ROLLBACK ||
+		   category == ERRCODE_INSUFFICIENT_RESOURCES || category == ERRCODE_SYSTEM_ERROR ||
+		   sqlstate == ERRCODE_DATA_CORRUPTED || sqlstate == ERRCODE_INDEX_CORRUPTED;
+}
+
+/*
+ * Before 17, a parallel query cannot start a subtransaction. Nor can it write, so all that there is
+ * to undo is what the work held: cache references, buffers and locks.
+ */
+static void
+release_resources(ResourceOwner owner, bool succeeded)
+{
+	if (!succeeded)
+		LWLockReleaseAll();
+	ResourceOwnerRelease(owner, RESOURCE_RELEASE_BEFORE_LOCKS, succeeded, false);
+	ResourceOwnerRelease(owner, RESOURCE_RELEASE_LOCKS, succeeded, false);
+	ResourceOwnerRelease(owner, RESOURCE_RELEASE_AFTER_LOCKS, succeeded, false);
+	CurrentResourceOwner = ResourceOwnerGetParent(owner);
+	ResourceOwnerDelete(owner);
+}
+
+static ErrorData *
+error_of(void (*work)(void *), void *argument)
 {
 	MemoryContext memory = CurrentMemoryContext;
-	ResourceOwner owner = CurrentResourceOwner;
+	ResourceOwner caller = CurrentResourceOwner;
+	ResourceOwner volatile own = NULL;
 	ErrorData *volatile error = NULL;
 
-	BeginInternalSubTransaction(NULL);
+	if (IsInParallelMode())
+		CurrentResourceOwner = own = ResourceOwnerCreate(caller, "driftguard attempt");
+	else
+		BeginInternalSubTransaction(NULL);
 	MemoryContextSwitchTo(memory);
 	PG_TRY();
 	{
 		work(argument);
-		ReleaseCurrentSubTransaction();
+
+		/* A timeout that the work set may have fired just as its wait ended. */
+		CHECK_FOR_INTERRUPTS();
 	}
 	PG_CATCH();
 	{
 		MemoryContextSwitchTo(memory);
 		error = CopyErrorData();
 		FlushErrorState();
-		RollbackAndReleaseCurrentSubTransaction();
 	}
 	PG_END_TRY();
+
+	if (own != NULL)
+		release_resources(own, error == NULL);
+	else if (error == NULL)
+		ReleaseCurrentSubTransaction();
+	else
+		RollbackAndReleaseCurrentSubTransaction();
 	MemoryContextSwitchTo(memory);
-	CurrentResourceOwner = owner;
+	CurrentResourceOwner = caller;
+	return error;
+}
+
+ErrorData *
+dg_attempt(void (*work)(void *), void *argument)
+{
+	ErrorData *error = error_of(work, argument);
 
 	if (error != NULL && !is_about_input(error->sqlerrcode))
 		ReThrowError(error);
 	return error;
+}
+
+bool
+dg_succeeds(void (*work)(void *), void *argument)
+{
+	ErrorData *error = error_of(work, argument);
+
+	if (error != NULL && is_about_server(error->sqlerrcode))
+		ReThrowError(error);
+	return error == NULL;
 }

@@ -8,4 +8,7 @@
  */
 extern ErrorData *dg_attempt(void (*work)(void *), void *argument);
 
+/* The same, but only a cancel or a failure of the server itself is raised again. */
+extern bool dg_succeeds(void (*work)(void *), void *argument);
+
 #endif

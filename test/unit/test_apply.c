@@ -41,12 +41,12 @@ TEST(constraints_follow_a_rename_and_go_with_a_removal)
 	DgRenames known = {&(DgRename){"a", "Z"}, 1};
 	DgShape *next;
 
-	DG_APPEND(source->constraints, ((DgConstraint){.kind = DG_CHECK, .expression = "(a > 0)"}));
+	DG_APPEND(source->constraints, ((DgConstraint){.kind = DG_UNIQUE, .columns = words("a")}));
 	DG_APPEND(source->constraints, ((DgConstraint){.kind = DG_UNIQUE, .columns = words("a b")}));
-	DG_APPEND(target->constraints, ((DgConstraint){.kind = DG_CHECK, .expression = "(\"Z\" > 0)"}));
+	DG_APPEND(target->constraints, ((DgConstraint){.kind = DG_UNIQUE, .columns = words("Z")}));
 	next = dg_apply(source, target, dg_diff(source, target, &known));
 	EXPECT_INT(next->constraints.count, 1);
-	EXPECT_TEXT(dg_constraint_text(&next->constraints.items[0]), "check (\"Z\" > 0)");
+	EXPECT_TEXT(dg_constraint_text(&next->constraints.items[0]), "unique (Z)");
 }
 
 TEST(a_column_can_move_into_a_new_parent)

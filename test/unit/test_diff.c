@@ -1,6 +1,7 @@
 /* Changes, their points under each rule, and the verdicts. */
 #include "core/compare/report.h"
 #include "core/compare/verdict.h"
+#include "core/shape/subset.h"
 #include "shapes.h"
 #include "unit.h"
 
@@ -118,20 +119,6 @@ TEST(constraints_are_matched_by_meaning)
 	EXPECT_TEXT(listed(dg_diff(source, shape_of(DG_RELATION, "a"), NULL)), "column_removed b");
 	EXPECT_TEXT(listed(dg_diff(source, renamed, &known)), "column_renamed b");
 	EXPECT_TEXT(listed(dg_diff(source, shape_of(DG_CSV, "a; b"), NULL)), "none");
-}
-
-TEST(not_null_meets_a_check_that_says_no_more)
-{
-	DgShape *contract = shape_of(DG_DECLARED, "a:integer");
-	DgConstraint check = {.kind = DG_CHECK, .expression = "(a IS NOT NULL)"};
-
-	DG_APPEND(contract->constraints, check);
-	EXPECT_TEXT(listed(dg_diff(contract, shape_of(DG_RELATION, "a:integer!"), NULL)), "none");
-	EXPECT_TEXT(listed(dg_diff(contract, shape_of(DG_RELATION, "a:integer"), NULL)),
-				"constraint_dropped a");
-	contract->constraints.items[0].expression = "a IS NOT NULL AND a > 0";
-	EXPECT_TEXT(listed(dg_diff(contract, shape_of(DG_RELATION, "a:integer!"), NULL)),
-				"constraint_dropped a");
 }
 
 TEST(a_view_fails_only_a_contract_captured_from_a_table)

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/queue.h>
 
+#include "core/shape/expression.h"
+
 typedef struct Block
 {
 	LIST_ENTRY(Block) link;
@@ -76,4 +78,60 @@ dg_fail(DgFailure failure, const char *format, ...)
 void
 dg_checkpoint(void)
 {
+}
+
+/* With no server to ask, an expression equals only its own text, and has no columns. */
+DgScope *
+dg_scope(const DgShape *live, const DgShape *contract)
+{
+	(void) live, (void) contract;
+	return NULL;
+}
+
+DgScope *
+dg_domain_scope(const DgColumn *column)
+{
+	(void) column;
+	return NULL;
+}
+
+bool
+dg_same_expression(DgScope *scope, const char *a, const char *b)
+{
+	(void) scope;
+	return dg_same(a, b);
+}
+
+bool
+dg_same_value(DgScope *scope, const DgColumn *column, const char *a, const char *b)
+{
+	(void) scope, (void) column;
+	return dg_same(a, b);
+}
+
+bool
+dg_same_query(const char *a, const char *b)
+{
+	return dg_same(a, b);
+}
+
+DgStrings
+dg_expression_added_values(DgScope *scope, const char *before, const char *after)
+{
+	(void) scope, (void) before, (void) after;
+	return (DgStrings){0};
+}
+
+DgStrings
+dg_expression_columns(const char *expression)
+{
+	(void) expression;
+	return (DgStrings){0};
+}
+
+const char *
+dg_expression_rename(const char *expression, DgStrings from, DgStrings to)
+{
+	(void) from, (void) to;
+	return expression;
 }

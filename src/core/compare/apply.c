@@ -210,6 +210,10 @@ surviving_constraints(const DgShape *source, const DgShape *target, DgChanges ch
 		if (!is_lost(&source->constraints.items[i], changes))
 			DG_APPEND(kept, dg_constraint_renamed(&source->constraints.items[i], from, to,
 												  target->source));
+	for (int i = 0; i < changes.count; i++)
+		if (changes.items[i].wider_check != NULL &&
+			dg_constraint_find(kept, changes.items[i].wider_check) == NULL)
+			DG_APPEND(kept, *changes.items[i].wider_check);
 	return kept;
 }
 
@@ -255,8 +259,11 @@ dg_apply(const DgShape *source, const DgShape *target, DgChanges changes)
 bool
 dg_has_unlisted_constraints(const DgShape *shape, const DgShape *live)
 {
+	DgScope *scope = dg_scope(live, shape);
+
 	for (int i = 0; shape->states_constraints && i < live->constraints.count; i++)
-		if (dg_constraint_find(shape->constraints, &live->constraints.items[i]) == NULL)
+		if (dg_constraint_find_equivalent(scope, shape->constraints, &live->constraints.items[i]) ==
+			NULL)
 			return true;
 	return false;
 }
@@ -280,6 +287,7 @@ is_strayed_key(const DgConstraint *key, const DgShape *shape, const DgShape *liv
 DgStrings
 dg_adopt_constraints(DgShape *shape, const DgShape *live, const DgShape *earlier)
 {
+	DgScope *scope = dg_scope(live, shape);
 	DgStrings phrases = {0};
 
 	for (int i = 0; shape->states_constraints && i < live->constraints.count; i++)
@@ -288,13 +296,14 @@ dg_adopt_constraints(DgShape *shape, const DgShape *live, const DgShape *earlier
 		DgConstraint even_if_not_valid = *constraint;
 		DgConstraint *weaker;
 
-		if (dg_constraint_find(shape->constraints, constraint) ||
-			(earlier != NULL && dg_constraint_find(earlier->constraints, constraint)) ||
+		if (dg_constraint_find_equivalent(scope, shape->constraints, constraint) ||
+			(earlier != NULL &&
+			 dg_constraint_find_equivalent(scope, earlier->constraints, constraint)) ||
 			!dg_constraint_lies_within(constraint, live, shape) ||
 			is_strayed_key(constraint, shape, live))
 			continue;
 		even_if_not_valid.not_valid = true;
-		weaker = dg_constraint_find(shape->constraints, &even_if_not_valid);
+		weaker = dg_constraint_find_equivalent(scope, shape->constraints, &even_if_not_valid);
 		if (weaker != NULL)
 			weaker->not_valid = false;
 		else

@@ -63,6 +63,7 @@ typedef struct DgChange
 	const DgColumn *source_column;
 	const DgColumn *target_column;
 	const DgConstraint *constraint;
+	const DgConstraint *wider_check; /* the target's, where a check's list gained labels */
 	DgStrings labels;
 	const char *target_path;
 	const char *parent; /* the path under which an added or renamed column lands */

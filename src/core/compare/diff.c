@@ -7,7 +7,6 @@
 #include "core/shape/constraint.h"
 #include "core/shape/expression.h"
 #include "core/shape/inferred.h"
-#include "core/shape/sql_lexer.h"
 #include "core/shape/types.h"
 #include "core/support/path.h"
 
@@ -15,6 +14,7 @@ typedef struct Diff
 {
 	const DgShape *source;
 	const DgShape *target;
+	DgScope *scope;
 	DgChanges changes;
 } Diff;
 
@@ -134,6 +134,13 @@ report_value(Diff *diff, const DgNode *node, DgCode code, const char *what, cons
 										   new ? new : "none")});
 }
 
+/* The server does not store DEFAULT NULL, which is the same as having none. */
+static const char *
+default_value(const DgColumn *column)
+{
+	return column->has_default == DG_YES ? column->default_expression : "NULL";
+}
+
 static void
 compare_defaults(Diff *diff, const DgNode *node)
 {
@@ -144,11 +151,10 @@ compare_defaults(Diff *diff, const DgNode *node)
 
 	if (old->has_default == DG_UNSTATED || new->has_default == DG_UNSTATED)
 		return;
-	if (old->has_default == new->has_default &&
-		(before == NULL || after == NULL || strcmp(before, after) == 0 ||
-		 strcmp(dg_expression_key(before), dg_expression_key(after)) == 0))
+	if (old->has_default == new->has_default && (before == NULL || after == NULL))
 		return;
-	report_value(diff, node, DG_DEFAULT_CHANGED, "default", before, after);
+	if (!dg_same_value(diff->scope, new->type ? new : old, default_value(old), default_value(new)))
+		report_value(diff, node, DG_DEFAULT_CHANGED, "default", before, after);
 }
 
 static void
@@ -263,15 +269,42 @@ can_state(const Diff *diff, DgConstraintKind kind)
 	return target->states_constraints;
 }
 
+/* A check that is missing may have given way to the same one with a longer list of values. */
+static bool
+find_wider_check(const Diff *diff, const DgConstraint *wanted, DgChange *change)
+{
+	if (wanted->kind != DG_CHECK || !dg_shape_rule(diff->source, DG_ALLOW_WIDENING))
+		return false;
+	for (int i = 0; i < diff->target->constraints.count; i++)
+	{
+		const DgConstraint *found = &diff->target->constraints.items[i];
+		DgStrings added;
+
+		if (found->kind != DG_CHECK || found->expression == NULL)
+			continue;
+		added = dg_expression_added_values(diff->scope, wanted->expression, found->expression);
+		if (added.count > 0 && (wanted->not_valid || !found->not_valid))
+		{
+			change->code = DG_LABEL_ADDED;
+			change->wider_check = found;
+			dg_change_set_labels(change, added);
+			return true;
+		}
+	}
+	return false;
+}
+
 /*
- * Reports a constraint that was not found, unless one of its columns is gone. It takes "breaking"
- * from any of its columns, and a milder severity only from all of them.
+ * Reports a constraint that was not found, unless one of its columns is gone. wanted is the same in
+ * the target's names. It takes "breaking" from any of its columns, and a milder severity only from
+ * all of them.
  */
 static void
-report_constraint(Diff *diff, const DgConstraint *constraint, const DgMap *nodes)
+report_constraint(Diff *diff, const DgConstraint *constraint, const DgConstraint *wanted,
+				  const DgMap *nodes)
 {
 	DgStrings columns = dg_constraint_columns(constraint);
-	const char *text = dg_constraint_text(constraint);
+	DgChange change = {.path = dg_strings_join(columns, ", "), .constraint = constraint};
 	DgOverride override = DG_NO_OVERRIDE;
 
 	for (int i = 0; i < columns.count; i++)
@@ -286,13 +319,13 @@ report_constraint(Diff *diff, const DgConstraint *constraint, const DgMap *nodes
 		else if (own != override && override != DG_OVERRIDE_BREAKING)
 			override = DG_NO_OVERRIDE;
 	}
-	record(diff,
-		   (DgChange){.code = DG_CONSTRAINT_DROPPED,
-					  .path = dg_strings_join(columns, ", "),
-					  .expected = text,
-					  .constraint = constraint,
-					  .message = dg_format("constraint %s is missing or not valid", text)},
-		   override);
+	if (!find_wider_check(diff, wanted, &change))
+	{
+		change.code = DG_CONSTRAINT_DROPPED;
+		change.expected = dg_constraint_text(constraint);
+		change.message = dg_format("constraint %s is missing or not valid", change.expected);
+	}
+	record(diff, change, override);
 }
 
 /* The way to set NOT NULL without a long lock is to add such a check first, and drop it after. */
@@ -301,13 +334,16 @@ is_met_by_not_null(const Diff *diff, const DgConstraint *constraint)
 {
 	DgStrings columns = dg_constraint_columns(constraint);
 	const DgColumn *column;
+	DgBuffer test = {0};
 
 	if (constraint->expression == NULL || columns.count != 1)
 		return false;
 	column = dg_shape_column(diff->target, columns.items[0]);
-	return column != NULL && column->not_null == DG_YES && !column->states_fields &&
-		   strcmp(dg_expression_key(constraint->expression),
-				  dg_expression_key(dg_format("%s IS NOT NULL", dg_sql_name(column->name)))) == 0;
+	if (column == NULL || column->not_null != DG_YES || column->states_fields)
+		return false;
+	dg_buffer_quote(&test, column->name, '"');
+	dg_buffer_add(&test, " IS NOT NULL");
+	return dg_same_expression(diff->scope, constraint->expression, test.data);
 }
 
 static void
@@ -333,19 +369,19 @@ compare_constraints(Diff *diff, DgNode *root)
 		DgConstraint wanted = dg_constraint_renamed(constraint, from, to, diff->target->source);
 
 		if (!can_state(diff, wanted.kind) ||
-			dg_constraint_find(diff->target->constraints, &wanted) ||
+			dg_constraint_find_equivalent(diff->scope, diff->target->constraints, &wanted) ||
 			is_met_by_not_null(diff, &wanted))
 			continue;
 		if (nodes.size == 0)
 			dg_tree_index(root, &nodes);
-		report_constraint(diff, constraint, &nodes);
+		report_constraint(diff, constraint, &wanted, &nodes);
 	}
 }
 
 DgChanges
 dg_diff(const DgShape *source, const DgShape *target, const DgRenames *known)
 {
-	Diff diff = {.source = source, .target = target};
+	Diff diff = {.source = source, .target = target, .scope = dg_scope(target, source)};
 	DgNode *root = dg_match(source, target, known);
 
 	compare_children(&diff, root);

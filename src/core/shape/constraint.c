@@ -1,9 +1,6 @@
 /* Constraints, matched by meaning and never by name. */
 #include "core/shape/constraint.h"
 
-#include <string.h>
-
-#include "core/shape/expression.h"
 #include "core/shape/types.h"
 
 static const char *const keywords[] = {[DG_PRIMARY_KEY] = "primary key",
@@ -104,40 +101,42 @@ could_meet(const DgConstraint *wanted, const DgConstraint *found)
 		   (wanted->not_valid || !found->not_valid);
 }
 
-static bool
-plainly_meets(const DgConstraint *wanted, const DgConstraint *found)
-{
-	if (wanted->kind != DG_CHECK)
-		return same_key(wanted, found);
-	if (found->expression != NULL)
-		return dg_same(found->expression, wanted->expression);
-
-	/* All that is known of an unreadable check is its columns. */
-	return dg_strings_without(found->columns, dg_constraint_columns(wanted)).count == 0;
-}
-
 DgConstraint *
 dg_constraint_find(DgConstraints constraints, const DgConstraint *wanted)
 {
-	const char *key = NULL;
+	DgStrings columns = {0};
 
 	dg_checkpoint();
 	for (int i = 0; i < constraints.count; i++)
-		if (could_meet(wanted, &constraints.items[i]) &&
-			plainly_meets(wanted, &constraints.items[i]))
-			return &constraints.items[i];
-
-	/* Parsing is left for the checks that are not spelled alike. */
-	for (int i = 0; i < constraints.count && wanted->expression != NULL; i++)
 	{
 		DgConstraint *found = &constraints.items[i];
 
-		if (!could_meet(wanted, found) || found->expression == NULL)
+		if (!could_meet(wanted, found))
 			continue;
-		if (key == NULL)
-			key = dg_expression_key(wanted->expression);
-		if (strcmp(key, dg_expression_key(found->expression)) == 0)
+		if (wanted->kind != DG_CHECK && same_key(wanted, found))
+			return found;
+		if (found->expression != NULL && dg_same(found->expression, wanted->expression))
+			return found;
+		if (wanted->kind != DG_CHECK || found->expression != NULL)
+			continue;
+
+		/* All that is known of an unreadable check is its columns. */
+		if (columns.count == 0)
+			columns = dg_constraint_columns(wanted);
+		if (dg_strings_without(found->columns, columns).count == 0)
 			return found;
 	}
 	return NULL;
+}
+
+DgConstraint *
+dg_constraint_find_equivalent(DgScope *scope, DgConstraints constraints, const DgConstraint *wanted)
+{
+	DgConstraint *found = dg_constraint_find(constraints, wanted);
+
+	for (int i = 0; found == NULL && wanted->expression != NULL && i < constraints.count; i++)
+		if (could_meet(wanted, &constraints.items[i]) &&
+			dg_same_expression(scope, wanted->expression, constraints.items[i].expression))
+			found = &constraints.items[i];
+	return found;
 }

@@ -2,7 +2,7 @@
 #ifndef DG_CONSTRAINT_H
 #define DG_CONSTRAINT_H
 
-#include "core/shape/shape.h"
+#include "core/shape/expression.h"
 
 /* As SQL would write it, in lower case: "foreign key (a) references public.r (id)". */
 extern const char *dg_constraint_text(const DgConstraint *constraint);
@@ -21,7 +21,11 @@ extern bool dg_constraint_lies_within(const DgConstraint *constraint, const DgSh
 extern DgConstraint dg_constraint_renamed(const DgConstraint *constraint, DgStrings from,
 										  DgStrings to, const char *relation);
 
-/* The first of the constraints that guarantees what wanted does, or NULL. */
+/* The first of the constraints that guarantees what wanted does, in the same words, or NULL. */
 extern DgConstraint *dg_constraint_find(DgConstraints constraints, const DgConstraint *wanted);
+
+/* The same, but an expression may be any that means the same in the scope. */
+extern DgConstraint *dg_constraint_find_equivalent(DgScope *scope, DgConstraints constraints,
+												   const DgConstraint *wanted);
 
 #endif

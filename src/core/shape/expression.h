@@ -34,12 +34,13 @@ extern bool dg_same_value(DgScope *scope, const DgColumn *column, const char *a,
 /* The same for the queries of two views, as pg_get_viewdef of any server version prints them. */
 extern bool dg_same_query(const char *a, const char *b);
 
+/* If after is before with more values in its list, as in "status IN (...)": those values. */
+extern DgStrings dg_expression_added_values(DgScope *scope, const char *before, const char *after);
+
 /* The distinct columns that the expression reads, unquoted and case-folded as SQL would. */
 extern DgStrings dg_expression_columns(const char *expression);
 
 /* The expression with each column from.items[i] called to.items[i], all at once. */
 extern const char *dg_expression_rename(const char *expression, DgStrings from, DgStrings to);
-
-extern const char *dg_expression_key(const char *expression);
 
 #endif

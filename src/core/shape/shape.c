@@ -1,9 +1,8 @@
-/* Shapes: their defaults, copies, subsets and validity. */
+/* Shapes: their defaults, copies and validity. */
 #include "core/shape/shape.h"
 
 #include <string.h>
 
-#include "core/shape/constraint.h"
 #include "core/support/map.h"
 
 const char *const dg_origin_names[] = {
@@ -139,8 +138,10 @@ validate_constraint(const DgConstraint *constraint, const DgMap *declared)
 		dg_fail(DG_INVALID, "a %s constraint takes no \"references\"", kind);
 	if (constraint->referenced_columns.count > 0 &&
 		constraint->referenced_columns.count != constraint->columns.count)
-		dg_fail(DG_INVALID, "%s must name as many columns on both sides",
-				dg_constraint_text(constraint));
+		dg_fail(DG_INVALID,
+				"foreign key (%s) references %s (%s) must name as many columns on both sides",
+				dg_strings_join(constraint->columns, ", "), constraint->referenced,
+				dg_strings_join(constraint->referenced_columns, ", "));
 	for (int i = 0; i < constraint->columns.count; i++)
 		if (dg_map_get(declared, constraint->columns.items[i]) == NULL)
 			dg_fail(DG_INVALID, "a %s constraint names undeclared column \"%s\"", kind,
@@ -155,30 +156,4 @@ dg_shape_validate(const DgShape *shape)
 	for (int i = 0; i < shape->constraints.count; i++)
 		validate_constraint(&shape->constraints.items[i], &declared);
 	(void) dg_rules_merge(shape->rules, (DgRules){0});
-}
-
-DgShape *
-dg_shape_subset(const DgShape *shape, DgStrings columns)
-{
-	DgShape *subset = dg_shape_copy(shape);
-	DgColumns all = subset->columns;
-	DgStrings names = {0};
-
-	subset->columns = (DgColumns){0};
-	for (int i = 0; i < all.count; i++)
-		if (dg_strings_contain(columns, all.items[i].name))
-		{
-			DG_APPEND(subset->columns, all.items[i]);
-			DG_APPEND(names, all.items[i].name);
-		}
-	for (int i = 0; i < columns.count; i++)
-		if (!dg_strings_contain(names, columns.items[i]))
-			dg_fail(DG_INVALID, "%s has no column \"%s\"",
-					shape->source ? shape->source : "the shape", columns.items[i]);
-
-	subset->constraints = (DgConstraints){0};
-	for (int i = 0; i < shape->constraints.count; i++)
-		if (dg_constraint_lies_within(&shape->constraints.items[i], shape, subset))
-			DG_APPEND(subset->constraints, shape->constraints.items[i]);
-	return subset;
 }

@@ -124,7 +124,4 @@ extern DgColumn *dg_shape_column(const DgShape *shape, const char *path);
  */
 extern void dg_shape_validate(const DgShape *shape);
 
-/* Only the named columns, and the constraints that lie within them. Fails on an unknown name. */
-extern DgShape *dg_shape_subset(const DgShape *shape, DgStrings columns);
-
 #endif
