@@ -72,9 +72,9 @@ run_add(DgArguments operands)
 	dg_execute(database,
 			   "SELECT @extschema@.drift_channel_create($1::text, $2::text, $3::text, $4::text,"
 			   " $5::text, $6::text, $7::boolean)",
-			   DG_PARAMETERS(DG_TEXT(name), DG_TEXT(kind), DG_TEXT(sealed), DG_TEXT(contract),
-							 DG_TEXT(monitor), DG_TEXT(min_severity),
-							 DG_TEXT(replaces ? "true" : "false")));
+			   DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_TEXT(kind), DG_AS_TEXT(sealed),
+							 DG_AS_TEXT(contract), DG_AS_TEXT(monitor), DG_AS_TEXT(min_severity),
+							 DG_AS_TEXT(replaces ? "true" : "false")));
 	dg_print(DG_PLAIN, "Saved channel %s\n", name);
 	if (needs_secret)
 		dg_print(DG_PLAIN, "Its signing secret, which cannot be shown again: %s\n",

@@ -48,13 +48,13 @@ static json_object *
 query_rows(DgDatabase *database, bool wants_changes, const char *contract, const char *shape)
 {
 	static const char *const argument_lists[] = {"", "$1::text", "$1::text, $2::jsonb"};
-	DgParameters parameters = DG_PARAMETERS(DG_TEXT(contract), DG_TEXT(shape));
+	DgParameters parameters = DG_PARAMETERS(DG_AS_TEXT(contract), DG_AS_TEXT(shape));
 	json_object *rows;
 	char *sql;
 
 	parameters.count = (contract != NULL) + (shape != NULL);
 	sql = dg_sprintf(wants_changes ? CHANGES_SQL : VERDICTS_SQL, argument_lists[parameters.count]);
-	rows = dg_json_rows(dg_query(database, sql, parameters));
+	rows = dg_json_rows(dg_run_query(database, sql, parameters));
 	free(sql);
 	return rows;
 }
@@ -155,19 +155,20 @@ check_migration(DgDatabase *database, DgArguments contracts)
 						  DG_NO_PARAMETERS);
 
 	dg_progress("Trying the migration");
-	changes =
-		dg_try_query(database, TRY_SQL,
-					 DG_PARAMETERS(DG_TEXT(migration.sql), DG_TEXT(allows_rewrite ? "t" : "f"),
-								   DG_TEXT(lock_timeout != NULL ? lock_timeout : "2s")));
+	changes = dg_try_query(database, TRY_SQL,
+						   DG_PARAMETERS(DG_AS_TEXT(migration.sql),
+										 DG_AS_TEXT(allows_rewrite ? "t" : "f"),
+										 DG_AS_TEXT(lock_timeout != NULL ? lock_timeout : "2s")));
 	if (changes == NULL)
 		dg_fatal("%s: %s", dg_migration_place(&migration, database->error_position),
 				 dg_replaced(database->error, "allow_rewrite => true", "--allow-rewrite"));
 
 	dg_pin_search_path(database);
-	findings = dg_json_rows(dg_query(database, dg_migration_sql,
-									 DG_PARAMETERS(DG_TEXT(dg_field(changes, 0, "json_agg")),
-												   DG_TEXT(json_object_to_json_string(before)),
-												   DG_TEXT(contracts.count == 0 ? "t" : "f"))));
+	findings =
+		dg_json_rows(dg_run_query(database, dg_migration_sql,
+								  DG_PARAMETERS(DG_AS_TEXT(dg_field(changes, 0, "json_agg")),
+												DG_AS_TEXT(json_object_to_json_string(before)),
+												DG_AS_TEXT(contracts.count == 0 ? "t" : "f"))));
 	PQclear(changes);
 	json_object_put(before);
 	dg_migration_free(&migration);

@@ -45,12 +45,12 @@ static json_object *
 compare_shapes(DgDatabase *database, const char *expected, const char *actual)
 {
 	/* Apart, so that the error names the option, and even if no two relations share a name. */
-	if (!dg_try_execute(database, CHECK_RULES_SQL, DG_PARAMETERS(DG_TEXT(rules))))
+	if (!dg_try_execute(database, CHECK_RULES_SQL, DG_PARAMETERS(DG_AS_TEXT(rules))))
 		dg_fatal("--rules: %s", database->error);
 	dg_progress("Comparing");
 	return dg_json_rows(
-		dg_query(database, dg_compare_sql,
-				 DG_PARAMETERS(DG_TEXT(expected), DG_TEXT(actual), DG_TEXT(rules))));
+		dg_run_query(database, dg_compare_sql,
+					 DG_PARAMETERS(DG_AS_TEXT(expected), DG_AS_TEXT(actual), DG_AS_TEXT(rules))));
 }
 
 static json_object *
@@ -99,7 +99,7 @@ read_relations(DgDatabase *database)
 		json_object_array_add(names, json_object_new_string(schemas.items[i]));
 	dg_progress("Reading the relations of %s", PQdb(database->connection));
 	result = dg_try_query(database, dg_relations_sql,
-						  DG_PARAMETERS(DG_TEXT(json_object_to_json_string(names))));
+						  DG_PARAMETERS(DG_AS_TEXT(json_object_to_json_string(names))));
 	if (result == NULL)
 		dg_fatal("database \"%s\": %s", PQdb(database->connection), database->error);
 	json_object_put(names);

@@ -81,11 +81,11 @@ read_credentials(const DgKind *kind, const json_object *chosen)
 	credentials = dg_read_credentials(credentials_file, kind->credentials);
 	if (ssh_key_file != NULL)
 	{
-		DgBuffer key = dg_read_text_file(ssh_key_file);
+		DgBytes key = dg_read_text_file(ssh_key_file);
 
-		dg_buffer_puts(&key, "");
+		dg_bytes_puts(&key, "");
 		json_object_object_add(credentials, "private_key", json_object_new_string(key.data));
-		dg_buffer_free(&key);
+		dg_bytes_free(&key);
 	}
 	if ((error = dg_make_remote(kind, chosen, credentials, &remote)) != NULL)
 		dg_fatal("%s", error);
@@ -112,14 +112,14 @@ run_add(DgArguments operands)
 	database = dg_connect();
 	sealed = dg_seal(database, "connection", name, kind->name, settings.options, credentials);
 	dg_use_own_search_path(database);
-	dg_execute(database,
-			   "SELECT @extschema@.drift_connection_create($1::text, $2::text, $3::text,"
-			   " $4::jsonb, $5::text, $6::text, $7::integer, $8::boolean)",
-			   DG_PARAMETERS(DG_TEXT(name), DG_TEXT(kind->name), DG_TEXT(operands.items[2]),
-							 DG_TEXT(json_object_to_json_string(settings.options)), DG_TEXT(sealed),
-							 DG_TEXT(settings.file_pattern),
-							 DG_TEXT(settings.poll_interval_minutes),
-							 DG_TEXT(replaces ? "true" : "false")));
+	dg_execute(
+		database,
+		"SELECT @extschema@.drift_connection_create($1::text, $2::text, $3::text,"
+		" $4::jsonb, $5::text, $6::text, $7::integer, $8::boolean)",
+		DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_TEXT(kind->name), DG_AS_TEXT(operands.items[2]),
+					  DG_AS_TEXT(json_object_to_json_string(settings.options)), DG_AS_TEXT(sealed),
+					  DG_AS_TEXT(settings.file_pattern), DG_AS_TEXT(settings.poll_interval_minutes),
+					  DG_AS_TEXT(replaces ? "true" : "false")));
 	dg_print(DG_PLAIN, "Saved connection %s\n", name);
 
 	free(sealed);
@@ -164,7 +164,7 @@ run_test(DgArguments operands)
 
 	stop_on_signals();
 	dg_progress("Listing the files of %s", name);
-	result = dg_survey(row);
+	result = dg_count_files(row);
 	if (result.error != NULL)
 		dg_fatal("connection \"%s\": %s", name, result.error);
 	dg_print(DG_PLAIN, "%s: %ld listed, %ld matching %s\n", name, result.listed, result.matched,
@@ -185,9 +185,9 @@ run_poll(DgArguments operands)
 	char *summary;
 
 	(void) dg_require_keys();
-	claim = dg_query(database,
-					 "SELECT * FROM driftguard.service_claim_poll(" DG_POLL_LEASE_SECONDS ", $1)",
-					 DG_PARAMETERS(DG_TEXT(dg_field(row, 0, "id"))));
+	claim = dg_run_query(
+		database, "SELECT * FROM driftguard.service_claim_poll(" DG_POLL_LEASE_SECONDS ", $1)",
+		DG_PARAMETERS(DG_AS_TEXT(dg_field(row, 0, "id"))));
 	if (PQntuples(claim) == 0)
 		dg_fatal("connection \"%s\" is being polled by another process", name);
 	stop_on_signals();

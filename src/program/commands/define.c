@@ -30,7 +30,7 @@ take_sample(DgDatabase *database, const char *name, const char *path, bool learn
 	char *shape = dg_file_shape(database, path, document_options);
 
 	if (!dg_try_execute(database, learns ? LEARN_SQL : DEFINE_SQL,
-						DG_PARAMETERS(DG_TEXT(name), DG_TEXT(shape))))
+						DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_TEXT(shape))))
 		dg_fatal("%s: %s", path, database->error);
 	free(shape);
 }
@@ -55,7 +55,7 @@ run_define(DgArguments arguments)
 
 	database = dg_connect();
 	dg_execute(database, "BEGIN", DG_NO_PARAMETERS);
-	before = dg_query(database, CONTRACT_SQL, DG_PARAMETERS(DG_TEXT(name)));
+	before = dg_run_query(database, CONTRACT_SQL, DG_PARAMETERS(DG_AS_TEXT(name)));
 	if (PQntuples(before) > 0 && dg_field(before, 0, "relation") != NULL)
 		dg_fatal(
 			"contract \"%s\" guards relation %s, so samples cannot define it; use another name",
@@ -67,7 +67,7 @@ run_define(DgArguments arguments)
 		take_sample(database, name, arguments.items[i], only_learns || i > 1);
 
 	/* Each sample may have made a version on the way to the very shape that the contract had. */
-	after = dg_query(database, CONTRACT_SQL, DG_PARAMETERS(DG_TEXT(name)));
+	after = dg_run_query(database, CONTRACT_SQL, DG_PARAMETERS(DG_AS_TEXT(name)));
 	is_unchanged = PQntuples(before) > 0 &&
 				   strcmp(dg_field(before, 0, "shape"), dg_field(after, 0, "shape")) == 0;
 	dg_execute(database, is_unchanged ? "ROLLBACK" : "COMMIT", DG_NO_PARAMETERS);

@@ -21,7 +21,7 @@ static int
 run_export(DgArguments arguments)
 {
 	DgDatabase *database;
-	DgBuffer text = {0};
+	DgBytes text = {0};
 	PGresult *result;
 
 	if (arguments.count > 1)
@@ -30,18 +30,18 @@ run_export(DgArguments arguments)
 
 	database = dg_connect();
 	dg_use_own_search_path(database);
-	result = dg_query(
-		database, "SELECT @extschema@.drift_export($1::text, $2::text)",
-		DG_PARAMETERS(DG_TEXT(arguments.count > 0 ? arguments.items[0] : NULL), DG_TEXT(format)));
+	result = dg_run_query(database, "SELECT @extschema@.drift_export($1::text, $2::text)",
+						  DG_PARAMETERS(DG_AS_TEXT(arguments.count > 0 ? arguments.items[0] : NULL),
+										DG_AS_TEXT(format)));
 	if (strcmp(format, "json") == 0)
 		dg_json_append(&text, PQgetvalue(result, 0, 0), "");
 	else
-		dg_buffer_puts(&text, PQgetvalue(result, 0, 0));
+		dg_bytes_puts(&text, PQgetvalue(result, 0, 0));
 	if (text.length > 0 && text.data[text.length - 1] != '\n')
-		dg_buffer_puts(&text, "\n");
+		dg_bytes_puts(&text, "\n");
 	dg_write_file(output, text.data, text.length);
 
-	dg_buffer_free(&text);
+	dg_bytes_free(&text);
 	PQclear(result);
 	dg_disconnect(database);
 	return DG_EXIT_OK;

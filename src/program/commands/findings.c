@@ -155,7 +155,7 @@ write_json(const Outcome *outcome)
 {
 	json_object *whole = dg_allocated(json_object_new_object());
 	int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED | JSON_C_TO_STRING_NOSLASHESCAPE;
-	DgBuffer text = {0};
+	DgBytes text = {0};
 
 	json_object_object_add(whole, "fail_on",
 						   json_object_new_string(threshold_names[outcome->threshold]));
@@ -165,7 +165,7 @@ write_json(const Outcome *outcome)
 	json_object_object_add(whole, "results", json_object_get(outcome->findings));
 	dg_json_append(&text, json_object_to_json_string_ext(whole, style), "");
 	puts(text.data);
-	dg_buffer_free(&text);
+	dg_bytes_free(&text);
 	json_object_put(whole);
 }
 

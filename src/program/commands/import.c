@@ -43,18 +43,19 @@ model_name(const char *path)
 static void
 import_file(DgDatabase *database, const char *path, json_object *names)
 {
-	DgBuffer text = dg_read_text_file(path);
+	DgBytes text = dg_read_text_file(path);
 	char *model = model_name(path);
 	PGresult *result;
 
 	dg_progress("Importing %s", path);
 	database->notice_subject = path;
 	if (model == NULL)
-		result =
-			dg_try_query(database, IMPORT_SQL, DG_PARAMETERS(DG_TEXT(text.data), DG_TEXT(schema)));
+		result = dg_try_query(database, IMPORT_SQL,
+							  DG_PARAMETERS(DG_AS_TEXT(text.data), DG_AS_TEXT(schema)));
 	else
-		result = dg_try_query(database, IMPORT_MODEL_SQL,
-							  DG_PARAMETERS(DG_TEXT(text.data), DG_TEXT(schema), DG_TEXT(model)));
+		result = dg_try_query(
+			database, IMPORT_MODEL_SQL,
+			DG_PARAMETERS(DG_AS_TEXT(text.data), DG_AS_TEXT(schema), DG_AS_TEXT(model)));
 	if (result == NULL)
 		dg_fatal("%s: %s", path, database->error);
 	database->notice_subject = NULL;
@@ -62,7 +63,7 @@ import_file(DgDatabase *database, const char *path, json_object *names)
 		json_object_array_add(names, json_object_new_string(PQgetvalue(result, i, 0)));
 	PQclear(result);
 	free(model);
-	dg_buffer_free(&text);
+	dg_bytes_free(&text);
 }
 
 static void
@@ -103,8 +104,8 @@ run_import(DgArguments paths)
 	if (json_object_array_length(names) == 0)
 		dg_fatal("nothing to import");
 	dg_pin_search_path(database);
-	contracts = dg_query(database, CONTRACTS_SQL,
-						 DG_PARAMETERS(DG_TEXT(json_object_to_json_string(names))));
+	contracts = dg_run_query(database, CONTRACTS_SQL,
+							 DG_PARAMETERS(DG_AS_TEXT(json_object_to_json_string(names))));
 	dg_execute(database, "COMMIT", DG_NO_PARAMETERS);
 
 	list_contracts(contracts);

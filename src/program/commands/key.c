@@ -16,17 +16,17 @@
 static const DgOption options[] = {DG_KEY_OPTION, {0}};
 
 static void
-append_key(DgBuffer *lines, const DgFernetKey *key)
+append_key(DgBytes *lines, const DgFernetKey *key)
 {
 	char *text = dg_base64(key, sizeof(*key), true);
 
-	dg_buffer_printf(lines, "%s\n", text);
+	dg_bytes_printf(lines, "%s\n", text);
 	free(text);
 }
 
 /* Losing a key loses credentials, so the old file stays whole until the new one is on disk. */
 static void
-replace_file(const char *path, const DgBuffer *lines, const struct stat *old)
+replace_file(const char *path, const DgBytes *lines, const struct stat *old)
 {
 	char *draft = dg_sprintf("%s.XXXXXX", path);
 	int file = mkstemp(draft);
@@ -49,7 +49,7 @@ replace_file(const char *path, const DgBuffer *lines, const struct stat *old)
 }
 
 static void
-add_to_file(const char *path, DgBuffer *lines)
+add_to_file(const char *path, DgBytes *lines)
 {
 	char *existing = realpath(path, NULL);
 	struct stat old;
@@ -75,7 +75,7 @@ static int
 run_new(DgArguments operands)
 {
 	DgFernetKey key;
-	DgBuffer lines = {0};
+	DgBytes lines = {0};
 
 	dg_random_bytes(&key, sizeof(key));
 	append_key(&lines, &key);
@@ -83,7 +83,7 @@ run_new(DgArguments operands)
 		add_to_file(dg_settings.key_file, &lines);
 	else
 		fputs(lines.data, stdout);
-	dg_buffer_free(&lines);
+	dg_bytes_free(&lines);
 	return DG_EXIT_OK;
 }
 
@@ -105,7 +105,7 @@ reseal(DgDatabase *database, const DgKeys *keys, const PGresult *rows, int row)
 	}
 	new_token = dg_fernet_encrypt(&keys->items[0], text);
 	dg_execute(database, "SELECT driftguard.service_reseal($1, $2)",
-			   DG_PARAMETERS(DG_TEXT(old_token), DG_TEXT(new_token)));
+			   DG_PARAMETERS(DG_AS_TEXT(old_token), DG_AS_TEXT(new_token)));
 	free(new_token);
 	free(text);
 	return true;
@@ -117,7 +117,7 @@ run_rotate(DgArguments operands)
 	DgKeys keys = dg_require_keys();
 	DgDatabase *database = dg_connect();
 	PGresult *rows =
-		dg_query(database, "SELECT * FROM driftguard.service_sealed()", DG_NO_PARAMETERS);
+		dg_run_query(database, "SELECT * FROM driftguard.service_sealed()", DG_NO_PARAMETERS);
 	int total = PQntuples(rows);
 	int done = 0;
 

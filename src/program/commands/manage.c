@@ -111,15 +111,15 @@ ask_for_credentials(const char *const *names)
 json_object *
 dg_read_credentials(const char *path, const char *const *names)
 {
-	DgBuffer text;
+	DgBytes text;
 	json_object *credentials;
 
 	if (path == NULL && isatty(STDIN_FILENO))
 		return ask_for_credentials(names);
 	text = dg_read_text_file(path != NULL ? path : "-");
-	dg_buffer_puts(&text, "");
+	dg_bytes_puts(&text, "");
 	credentials = parse_credentials(text.data);
-	dg_buffer_free(&text);
+	dg_bytes_free(&text);
 	return credentials;
 }
 
@@ -174,12 +174,12 @@ dg_print_view(const char *sql)
 {
 	DgDatabase *database = dg_connect();
 	PGresult *result =
-		dg_query(database, "SELECT driftguard.visible_org('viewer')", DG_NO_PARAMETERS);
+		dg_run_query(database, "SELECT driftguard.visible_org('viewer')", DG_NO_PARAMETERS);
 
 	if (PQgetisnull(result, 0, 0))
 		dg_fatal("role \"%s\" is not a member of this organisation", PQuser(database->connection));
 	PQclear(result);
-	result = dg_query(database, sql, DG_NO_PARAMETERS);
+	result = dg_run_query(database, sql, DG_NO_PARAMETERS);
 	print_table(result);
 	PQclear(result);
 	dg_disconnect(database);
@@ -191,7 +191,7 @@ dg_drop_named(const char *what, const char *sql, const char *name)
 {
 	DgDatabase *database = dg_connect();
 
-	dg_execute(database, sql, DG_PARAMETERS(DG_TEXT(name)));
+	dg_execute(database, sql, DG_PARAMETERS(DG_AS_TEXT(name)));
 	dg_print(DG_PLAIN, "Dropped %s %s\n", what, name);
 	dg_disconnect(database);
 	return DG_EXIT_OK;

@@ -1,6 +1,6 @@
 /* What the commands connection, channel and key have in common. Every failure is fatal. */
-#ifndef DG_PROGRAM_SERVICE_MANAGE_H
-#define DG_PROGRAM_SERVICE_MANAGE_H
+#ifndef DG_PROGRAM_MANAGE_H
+#define DG_PROGRAM_MANAGE_H
 
 #include "program/support/command.h"
 #include "program/support/database.h"

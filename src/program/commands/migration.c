@@ -281,23 +281,23 @@ DgMigration
 dg_migration_read(DgArguments paths)
 {
 	DgMigration migration = {.paths = paths};
-	DgBuffer script = {0};
+	DgBytes script = {0};
 	bool has_statements = false;
 
 	migration.starts = dg_allocated(calloc(paths.count, sizeof(size_t)));
 	for (int i = 0; i < paths.count; i++)
 	{
-		DgBuffer file = dg_read_text_file(paths.items[i]);
+		DgBytes file = dg_read_text_file(paths.items[i]);
 
 		leave_out_what_is_not_sent(file.data);
 		leave_out_transaction(file.data);
 		has_statements |= next_statement(&(Statement){file.data, file.data});
 		fit_into_transaction(file.data);
 		if (i > 0)
-			dg_buffer_puts(&script, "\n;");
+			dg_bytes_puts(&script, "\n;");
 		migration.starts[i] = script.length;
-		dg_buffer_puts(&script, file.data);
-		dg_buffer_free(&file);
+		dg_bytes_puts(&script, file.data);
+		dg_bytes_free(&file);
 	}
 	migration.sql = script.data;
 	if (!has_statements)
@@ -308,12 +308,12 @@ dg_migration_read(DgArguments paths)
 char *
 dg_migration_place(const DgMigration *migration, int position)
 {
-	DgBuffer names = {0};
+	DgBytes names = {0};
 	int file = 0;
 	int line = 1;
 
 	for (int i = 0; position == 0 && i < migration->paths.count; i++)
-		dg_buffer_printf(&names, "%s%s", i > 0 ? ", " : "", migration->paths.items[i]);
+		dg_bytes_printf(&names, "%s%s", i > 0 ? ", " : "", migration->paths.items[i]);
 	if (position == 0)
 		return names.data;
 

@@ -30,7 +30,7 @@ static const DgOption options[] = {
 static void
 require_access(DgDatabase *database)
 {
-	PGresult *access = dg_query(database, ACCESS_SQL, DG_NO_PARAMETERS);
+	PGresult *access = dg_run_query(database, ACCESS_SQL, DG_NO_PARAMETERS);
 
 	if (dg_field(access, 0, "visible") == NULL)
 		dg_fatal("organisation \"%s\" does not exist, or role \"%s\" is not a member of it",
@@ -40,29 +40,29 @@ require_access(DgDatabase *database)
 
 /* Appends the template up to a mark, and returns what follows the mark. */
 static const char *
-copy_up_to(DgBuffer *page, const char *template, const char *mark)
+copy_up_to(DgBytes *page, const char *template, const char *mark)
 {
 	const char *found = strstr(template, mark);
 
-	dg_buffer_append(page, template, found - template);
+	dg_bytes_append(page, template, found - template);
 	return found + strlen(mark);
 }
 
-static DgBuffer
+static DgBytes
 make_page(const char *data)
 {
-	DgBuffer page = {0};
+	DgBytes page = {0};
 	const char *rest = copy_up_to(&page, dg_report_html, "@style@");
 
-	dg_buffer_puts(&page, dg_report_css);
+	dg_bytes_puts(&page, dg_report_css);
 	rest = copy_up_to(&page, rest, "@data@");
 
 	/* With no "<" in it, the data cannot end its element. */
 	dg_json_append(&page, data, "<");
 	rest = copy_up_to(&page, rest, "@script@");
-	dg_buffer_puts(&page, dg_report_diff_js);
-	dg_buffer_puts(&page, dg_report_js);
-	dg_buffer_puts(&page, rest);
+	dg_bytes_puts(&page, dg_report_diff_js);
+	dg_bytes_puts(&page, dg_report_js);
+	dg_bytes_puts(&page, rest);
 	return page;
 }
 
@@ -71,7 +71,7 @@ run_report(DgArguments arguments)
 {
 	DgDatabase *database;
 	PGresult *data;
-	DgBuffer page;
+	DgBytes page;
 
 	if (arguments.count > 0)
 		dg_fatal("report takes no argument; to name its file, use -o %s", arguments.items[0]);
@@ -84,11 +84,12 @@ run_report(DgArguments arguments)
 
 	/* The query's many small parts would take longer to compile than to run. */
 	dg_execute(database, "SET jit = off", DG_NO_PARAMETERS);
-	data = dg_query(database, dg_report_sql, DG_PARAMETERS(DG_TEXT(days), DG_TEXT(limit)));
+	data =
+		dg_run_query(database, dg_report_sql, DG_PARAMETERS(DG_AS_TEXT(days), DG_AS_TEXT(limit)));
 	page = make_page(PQgetvalue(data, 0, 0));
 	dg_write_file(output, page.data, page.length);
 
-	dg_buffer_free(&page);
+	dg_bytes_free(&page);
 	PQclear(data);
 	dg_disconnect(database);
 	return DG_EXIT_OK;

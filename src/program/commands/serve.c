@@ -47,7 +47,7 @@ static DgWebhookSettings webhooks;
 static void
 require_service_role(DgDatabase *database)
 {
-	PGresult *superuser = dg_query(
+	PGresult *superuser = dg_run_query(
 		database, "SELECT WHERE current_setting('is_superuser')::boolean", DG_NO_PARAMETERS);
 
 	if (PQntuples(superuser) > 0)

@@ -43,7 +43,7 @@ dg_body_append(DgBody *body, const char *bytes, size_t length)
 	body->length += length;
 	if (body->file != NULL)
 		return fwrite(bytes, length, 1, body->file) == 1;
-	dg_buffer_append(&body->memory, bytes, length);
+	dg_bytes_append(&body->memory, bytes, length);
 	return true;
 }
 
@@ -71,24 +71,24 @@ dg_body_free(DgBody *body)
 		munmap(body->mapping, body->length);
 	if (body->file != NULL)
 		fclose(body->file);
-	dg_buffer_free(&body->memory);
+	dg_bytes_free(&body->memory);
 	*body = (DgBody){0};
 }
 
 /* Reads a token or a quoted string, and returns what follows it. */
 static const char *
-read_value(const char *at, DgBuffer *value)
+read_value(const char *at, DgBytes *value)
 {
 	if (*at != '"')
 	{
-		dg_buffer_append(value, at, strcspn(at, "; \t\r"));
+		dg_bytes_append(value, at, strcspn(at, "; \t\r"));
 		return at + value->length;
 	}
-	dg_buffer_puts(value, "");
+	dg_bytes_puts(value, "");
 	for (at++; *at != '\0' && *at != '"'; at++)
 	{
 		at += at[0] == '\\' && at[1] == '"';
-		dg_buffer_append(value, at, 1);
+		dg_bytes_append(value, at, 1);
 	}
 	return at;
 }
@@ -100,7 +100,7 @@ parameter_of(const char *at, const char *name)
 	while (*(at += strcspn(at, ";\r")) == ';')
 	{
 		const char *start = at + 1 + strspn(at + 1, " \t");
-		DgBuffer value = {0};
+		DgBytes value = {0};
 
 		at = start + strcspn(start, "=;\r");
 		if (*at != '=')
@@ -111,7 +111,7 @@ parameter_of(const char *at, const char *name)
 			return value.data;
 		}
 		at = read_value(at + 1, &value);
-		dg_buffer_free(&value);
+		dg_bytes_free(&value);
 	}
 	return NULL;
 }

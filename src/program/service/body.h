@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "program/support/buffer.h"
+#include "program/support/bytes.h"
 
 /* Starts as {0}. */
 typedef struct DgBody
@@ -13,7 +13,7 @@ typedef struct DgBody
 	size_t length;
 
 	/* Private. */
-	DgBuffer memory;
+	DgBytes memory;
 	FILE *file;
 	void *mapping;
 } DgBody;

@@ -49,7 +49,7 @@ dg_base64(const void *bytes, size_t length, bool url_safe)
 }
 
 bool
-dg_from_base64(const char *text, DgBuffer *bytes)
+dg_from_base64(const char *text, DgBytes *bytes)
 {
 	size_t digits = strspn(text, BASE64_CHARACTERS);
 	size_t padding = strspn(text + digits, "=");
@@ -63,7 +63,7 @@ dg_from_base64(const char *text, DgBuffer *bytes)
 	translate(standard, "-_", "+/");
 	decoded = dg_allocated(malloc(length));
 	EVP_DecodeBlock(decoded, (unsigned char *) standard, length);
-	dg_buffer_append(bytes, decoded, length / 4 * 3 - padding);
+	dg_bytes_append(bytes, decoded, length / 4 * 3 - padding);
 	free(decoded);
 	free(standard);
 	return true;
@@ -80,12 +80,12 @@ char *
 dg_sign(const char *base64_key, const char *text)
 {
 	unsigned char digest[SHA256_DIGEST_LENGTH];
-	DgBuffer key = {0};
+	DgBytes key = {0};
 
 	if (!dg_from_base64(base64_key, &key))
 		return NULL;
 	hmac(key.data, key.length, text, strlen(text), digest);
-	dg_buffer_free(&key);
+	dg_bytes_free(&key);
 	return dg_base64(digest, sizeof(digest), false);
 }
 
@@ -142,7 +142,7 @@ is_authentic(const DgFernetKey *key, const unsigned char *bytes, size_t length)
 char *
 dg_fernet_decrypt(const DgFernetKey *key, const char *token)
 {
-	DgBuffer decoded = {0};
+	DgBytes decoded = {0};
 	char *text = NULL;
 
 	if (dg_from_base64(token, &decoded) &&
@@ -157,6 +157,6 @@ dg_fernet_decrypt(const DgFernetKey *key, const char *token)
 			text = dg_sprintf("%.*s", length, (char *) plain);
 		free(plain);
 	}
-	dg_buffer_free(&decoded);
+	dg_bytes_free(&decoded);
 	return text;
 }

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "program/support/buffer.h"
+#include "program/support/bytes.h"
 
 typedef struct DgFernetKey
 {
@@ -17,7 +17,7 @@ extern void dg_random_bytes(void *bytes, size_t length);
 extern char *dg_base64(const void *bytes, size_t length, bool url_safe);
 
 /* Appends what padded text in either alphabet stands for. False if it is not Base64. */
-extern bool dg_from_base64(const char *text, DgBuffer *bytes);
+extern bool dg_from_base64(const char *text, DgBytes *bytes);
 
 /* The HMAC-SHA256 of the text, in Base64. NULL if the key is not Base64. */
 extern char *dg_sign(const char *base64_key, const char *text);

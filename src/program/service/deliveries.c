@@ -92,14 +92,14 @@ add_signature(struct curl_slist **headers, const char *secret, const char *id, c
 static size_t
 keep_start(char *bytes, size_t size, size_t count, void *reply)
 {
-	if (((DgBuffer *) reply)->length <= MAX_REASON_BYTES)
-		dg_buffer_append(reply, bytes, size * count);
+	if (((DgBytes *) reply)->length <= MAX_REASON_BYTES)
+		dg_bytes_append(reply, bytes, size * count);
 	return size * count;
 }
 
 /* Slack's reasons are words such as channel_is_archived. A longer reply could echo the URL. */
 static char *
-describe_refusal(long status, const DgBuffer *reply)
+describe_refusal(long status, const DgBytes *reply)
 {
 	if (status / 100 == 3)
 		return dg_sprintf("HTTP %ld: redirects are not followed", status);
@@ -114,7 +114,7 @@ post(CURLU *url, const DgAddress *address, struct curl_slist *headers, const cha
 {
 	CURL *curl = dg_allocated(curl_easy_init());
 	const char *authorities = getenv("SSL_CERT_FILE");
-	DgBuffer reply = {0};
+	DgBytes reply = {0};
 	Attempt attempt = {0};
 	curl_off_t retry_after = 0;
 	long status = 0;
@@ -143,7 +143,7 @@ post(CURLU *url, const DgAddress *address, struct curl_slist *headers, const cha
 		attempt.pause_seconds =
 			retry_after < LONGEST_PAUSE_SECONDS ? retry_after : LONGEST_PAUSE_SECONDS;
 	attempt.blames_message = status == 400 || status == 413 || status == 422;
-	dg_buffer_free(&reply);
+	dg_bytes_free(&reply);
 	curl_easy_cleanup(curl);
 	return attempt;
 }
@@ -201,10 +201,10 @@ dg_deliver(const PGresult *claim)
 
 	/* If this fails, the lease runs out and the message is sent again. */
 	dg_pool_execute("SELECT driftguard.service_finish_message($1, $2, $3, $4, $5)",
-					DG_PARAMETERS(DG_TEXT(dg_field(claim, 0, "id")),
-								  DG_TEXT(dg_field(claim, 0, "holder")), DG_TEXT(attempt.error),
-								  DG_TEXT(pause),
-								  DG_TEXT(attempt.blames_message ? "true" : "false")));
+					DG_PARAMETERS(DG_AS_TEXT(dg_field(claim, 0, "id")),
+								  DG_AS_TEXT(dg_field(claim, 0, "holder")),
+								  DG_AS_TEXT(attempt.error), DG_AS_TEXT(pause),
+								  DG_AS_TEXT(attempt.blames_message ? "true" : "false")));
 	free(pause);
 	free(attempt.error);
 }

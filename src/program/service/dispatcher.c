@@ -17,7 +17,7 @@
 #include "program/service/polls.h"
 #include "program/service/pool.h"
 #include "program/service/settings.h"
-#include "program/support/buffer.h"
+#include "program/support/bytes.h"
 
 #define MAX_DELIVERIES 64
 #define TICK_MILLISECONDS 1000

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "program/service/settings.h"
-#include "program/support/buffer.h"
+#include "program/support/bytes.h"
 
 #define HIGHEST_PORT 65535
 

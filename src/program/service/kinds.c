@@ -61,7 +61,7 @@ enter_bucket(DgRemote *remote, const json_object *options, const char *option)
 
 /* Sets the address, and appends the endpoint in a form that every parser reads alike. */
 static char *
-read_endpoint(DgRemote *remote, const char *text, DgBuffer *endpoint)
+read_endpoint(DgRemote *remote, const char *text, DgBytes *endpoint)
 {
 	CURLU *url = strpbrk(text, "@?#\\") == NULL ? dg_parse_url(text, &remote->address) : NULL;
 	char *normal;
@@ -72,7 +72,7 @@ read_endpoint(DgRemote *remote, const char *text, DgBuffer *endpoint)
 		curl_url_cleanup(url);
 		return dg_sprintf("endpoint must be an http or https URL, without a user or a query");
 	}
-	dg_buffer_append(endpoint, normal, strlen(normal) - (normal[strlen(normal) - 1] == '/'));
+	dg_bytes_append(endpoint, normal, strlen(normal) - (normal[strlen(normal) - 1] == '/'));
 	curl_free(normal);
 	curl_url_cleanup(url);
 	return NULL;
@@ -83,7 +83,7 @@ configure_s3_api(DgRemote *remote, const json_object *options, const json_object
 				 const char *provider, const char *default_endpoint)
 {
 	const char *region = text_or(options, "region", "us-east-1");
-	DgBuffer endpoint = {0};
+	DgBytes endpoint = {0};
 	char *error;
 
 	if ((error = check_word("region", region)) != NULL ||
@@ -99,7 +99,7 @@ configure_s3_api(DgRemote *remote, const json_object *options, const json_object
 	set(remote->config, "ACCESS_KEY_ID", dg_json_text(credentials, "access_key_id"));
 	set(remote->config, "SECRET_ACCESS_KEY", dg_json_text(credentials, "secret_access_key"));
 	set(remote->config, "SESSION_TOKEN", dg_json_text(credentials, "session_token"));
-	dg_buffer_free(&endpoint);
+	dg_bytes_free(&endpoint);
 	return NULL;
 }
 
@@ -141,7 +141,7 @@ configure_gcs(DgRemote *remote, const json_object *options, const json_object *c
 
 /* A service SAS that lists and reads one container. False if the key is not Base64. */
 static bool
-append_sas(DgBuffer *url, const char *account, const char *container, const char *key)
+append_sas(DgBytes *url, const char *account, const char *container, const char *key)
 {
 	time_t end = time(NULL) + SAS_SECONDS;
 	struct tm parts;
@@ -158,7 +158,7 @@ append_sas(DgBuffer *url, const char *account, const char *container, const char
 	if (signature == NULL)
 		return false;
 	escaped = dg_allocated(curl_easy_escape(NULL, signature, 0));
-	dg_buffer_printf(url, "sv=" SAS_VERSION "&sr=c&sp=rl&se=%s&sig=%s", expiry, escaped);
+	dg_bytes_printf(url, "sv=" SAS_VERSION "&sr=c&sp=rl&se=%s&sig=%s", expiry, escaped);
 	curl_free(escaped);
 	free(signature);
 	return true;
@@ -173,7 +173,7 @@ configure_azure(DgRemote *remote, const json_object *options, const json_object 
 	const char *key = dg_json_text(credentials, "account_key");
 	const char *sas = dg_json_text(credentials, "sas_token");
 	char *azure;
-	DgBuffer url = {0};
+	DgBytes url = {0};
 	char *error;
 
 	if ((key == NULL) == (sas == NULL))
@@ -187,9 +187,9 @@ configure_azure(DgRemote *remote, const json_object *options, const json_object 
 	if (error != NULL)
 		return error;
 
-	dg_buffer_printf(&url, "/%s?", container);
+	dg_bytes_printf(&url, "/%s?", container);
 	if (sas != NULL)
-		dg_buffer_puts(&url, strchr(sas, '?') != NULL ? strchr(sas, '?') + 1 : sas);
+		dg_bytes_puts(&url, strchr(sas, '?') != NULL ? strchr(sas, '?') + 1 : sas);
 	else if (!append_sas(&url, account, container, key))
 		error = dg_sprintf("account_key is not Base64");
 	set(remote->config, "TYPE", "azureblob");
@@ -200,7 +200,7 @@ configure_azure(DgRemote *remote, const json_object *options, const json_object 
 
 	/* By default, rclone alters some characters of a name, and then cannot find the blob. */
 	set(remote->config, "ENCODING", "Slash,Dot");
-	dg_buffer_free(&url);
+	dg_bytes_free(&url);
 	return error;
 }
 
@@ -232,24 +232,24 @@ add_host_key(DgRemote *remote, char *line)
 	for (char *word = strtok_r(line, BLANKS, &rest); word != NULL && word[0] != '#';
 		 type = word, word = strtok_r(NULL, BLANKS, &rest))
 		if (type != NULL && strncmp(word, "AAAA", strlen("AAAA")) == 0)
-			dg_buffer_printf(&remote->known_hosts,
-							 host[0] == '[' ? "%s:%d %s %s\n" : "[%s]:%d %s %s\n", host,
-							 remote->address.port, type, word);
+			dg_bytes_printf(&remote->known_hosts,
+							host[0] == '[' ? "%s:%d %s %s\n" : "[%s]:%d %s %s\n", host,
+							remote->address.port, type, word);
 }
 
 /* rclone reads the key as the inside of a quoted string. */
 static void
 set_private_key(DgRemote *remote, const char *key)
 {
-	DgBuffer line = {0};
+	DgBytes line = {0};
 
 	for (; *key != '\0'; key++)
 		if (*key == '\n')
-			dg_buffer_puts(&line, "\\n");
+			dg_bytes_puts(&line, "\\n");
 		else if (*key != '\r')
-			dg_buffer_append(&line, key, 1);
+			dg_bytes_append(&line, key, 1);
 	set(remote->config, "KEY_PEM", line.data);
-	dg_buffer_free(&line);
+	dg_bytes_free(&line);
 }
 
 static char *
@@ -339,12 +339,12 @@ dg_is_listed(const char *const *names, const char *name)
 static char *
 refuse_name(const char *what, const char *const *names)
 {
-	DgBuffer message = {0};
+	DgBytes message = {0};
 
-	dg_buffer_printf(&message, "unknown %s; this kind takes", what);
+	dg_bytes_printf(&message, "unknown %s; this kind takes", what);
 	for (int i = 0; names[i] != NULL; i++)
-		dg_buffer_printf(&message, "%s %.*s", i > 0 ? "," : "", (int) strcspn(names[i], "?"),
-						 names[i]);
+		dg_bytes_printf(&message, "%s %.*s", i > 0 ? "," : "", (int) strcspn(names[i], "?"),
+						names[i]);
 	return message.data;
 }
 
@@ -395,5 +395,5 @@ dg_free_remote(DgRemote *remote)
 	json_object_put(remote->config);
 	json_object_put(remote->passwords);
 	free(remote->folder);
-	dg_buffer_free(&remote->known_hosts);
+	dg_bytes_free(&remote->known_hosts);
 }

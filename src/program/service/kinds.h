@@ -15,7 +15,7 @@ typedef struct DgRemote
 	char *folder;		/* the prefix up to its last slash */
 	const char *stem;	/* the rest of the prefix, within the options */
 	const char *bucket; /* within the options, or NULL on a file server */
-	DgBuffer known_hosts;
+	DgBytes known_hosts;
 } DgRemote;
 
 typedef struct DgKind

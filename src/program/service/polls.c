@@ -62,7 +62,7 @@ note_error(Poll *poll, char *error)
 static DgParameter
 claimed(const Poll *poll, const char *column)
 {
-	return DG_TEXT(dg_field(poll->row, 0, column));
+	return DG_AS_TEXT(dg_field(poll->row, 0, column));
 }
 
 static bool
@@ -88,9 +88,9 @@ static DgReceipt
 submit(Poll *poll, const File *file, DgParameter document, const char *flaw)
 {
 	return dg_pool_take(DG_TAKE_FILE,
-						DG_PARAMETERS(claimed(poll, "id"), DG_TEXT(file->name),
-									  DG_TEXT(file->size_text), DG_TEXT(file->modified_at),
-									  document, DG_TEXT(flaw)));
+						DG_PARAMETERS(claimed(poll, "id"), DG_AS_TEXT(file->name),
+									  DG_AS_TEXT(file->size_text), DG_AS_TEXT(file->modified_at),
+									  document, DG_AS_TEXT(flaw)));
 }
 
 static void
@@ -113,7 +113,7 @@ count_receipt(Poll *poll, const File *file, DgReceipt receipt)
 static void
 take_as_unreadable(Poll *poll, const File *file, char *flaw)
 {
-	count_receipt(poll, file, submit(poll, file, DG_TEXT(NULL), flaw));
+	count_receipt(poll, file, submit(poll, file, DG_AS_TEXT(NULL), flaw));
 	free(flaw);
 }
 
@@ -128,9 +128,9 @@ take_document(Poll *poll, const File *file, int descriptor)
 		note_error(poll, dg_sprintf("%s: cannot read the fetched file", file->name));
 		return;
 	}
-	receipt = submit(poll, file, DG_BYTES(bytes, file->size), NULL);
+	receipt = submit(poll, file, DG_AS_BYTEA(bytes, file->size), NULL);
 	munmap(bytes, file->size + 1);
-	if (receipt.outcome == DG_MALFORMED || receipt.outcome == DG_UNKNOWN_FORMAT)
+	if (receipt.outcome == DG_MALFORMED_FILE || receipt.outcome == DG_UNKNOWN_FORMAT)
 		take_as_unreadable(poll, file, receipt.text);
 	else
 		count_receipt(poll, file, receipt);
@@ -207,7 +207,7 @@ flaw_of(const File *file)
 static int
 fetch_batch(Poll *poll, const PGresult *files, int first)
 {
-	DgBuffer paths = {0};
+	DgBytes paths = {0};
 	size_t bytes = 0;
 	int row;
 
@@ -218,14 +218,14 @@ fetch_batch(Poll *poll, const PGresult *files, int first)
 
 		if (flaw == NULL && file.path != NULL)
 		{
-			dg_buffer_printf(&paths, "%s\n", file.path);
+			dg_bytes_printf(&paths, "%s\n", file.path);
 			bytes += file.size;
 		}
 		free(flaw);
 	}
 	free(poll->batch_error);
 	poll->batch_error = paths.length > 0 ? dg_rclone_fetch(&poll->rclone, paths.data, bytes) : NULL;
-	dg_buffer_free(&paths);
+	dg_bytes_free(&paths);
 	return row;
 }
 
@@ -234,7 +234,7 @@ take_new_files(Poll *poll, json_object *page)
 {
 	PGresult *files = dg_pool_query(
 		"SELECT * FROM driftguard.service_new_files($1, $2)",
-		DG_PARAMETERS(claimed(poll, "id"), DG_TEXT(json_object_to_json_string(page))));
+		DG_PARAMETERS(claimed(poll, "id"), DG_AS_TEXT(json_object_to_json_string(page))));
 	int fetched = 0;
 
 	if (files == NULL)
@@ -331,7 +331,7 @@ visit(Poll *poll, bool takes_files)
 }
 
 DgPollResult
-dg_survey(const PGresult *row)
+dg_count_files(const PGresult *row)
 {
 	Poll poll = {.row = row};
 
@@ -344,7 +344,7 @@ finish(const Poll *poll, const char *error)
 {
 	return dg_pool_execute(
 		"SELECT driftguard.service_finish_poll($1, $2, $3)",
-		DG_PARAMETERS(claimed(poll, "id"), claimed(poll, "holder"), DG_TEXT(error)));
+		DG_PARAMETERS(claimed(poll, "id"), claimed(poll, "holder"), DG_AS_TEXT(error)));
 }
 
 DgPollResult
@@ -367,12 +367,12 @@ dg_poll(const PGresult *claim)
 char *
 dg_poll_summary(const DgPollResult *result)
 {
-	DgBuffer line = {0};
+	DgBytes line = {0};
 
-	dg_buffer_printf(&line, "%ld new file%s, %ld with drift, %ld unreadable", result->taken,
-					 result->taken == 1 ? "" : "s", result->drifted, result->unreadable);
+	dg_bytes_printf(&line, "%ld new file%s, %ld with drift, %ld unreadable", result->taken,
+					result->taken == 1 ? "" : "s", result->drifted, result->unreadable);
 	if (result->changing > 0)
-		dg_buffer_printf(&line, "; %ld changed meanwhile, and will be tried again",
-						 result->changing);
+		dg_bytes_printf(&line, "; %ld changed meanwhile, and will be tried again",
+						result->changing);
 	return line.data;
 }

@@ -22,7 +22,7 @@ typedef struct DgPollResult
 extern DgPollResult dg_poll(const PGresult *claim);
 
 /* Only lists and counts the files of a row of service_sealed(). */
-extern DgPollResult dg_survey(const PGresult *row);
+extern DgPollResult dg_count_files(const PGresult *row);
 
 /* What a poll took, as a line from malloc. */
 extern char *dg_poll_summary(const DgPollResult *result);

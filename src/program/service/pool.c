@@ -7,7 +7,7 @@
 #include <time.h>
 
 #include "program/service/settings.h"
-#include "program/support/buffer.h"
+#include "program/support/bytes.h"
 
 #define MAX_PARAMETERS 6
 #define QUIET_SECONDS 60
@@ -43,11 +43,11 @@ static const struct
 	const char *sqlstate;
 	DgOutcome outcome;
 } outcomes[] = {
-	{"42704", DG_NO_MONITOR}, {"22023", DG_UNKNOWN_FORMAT},
-	{"22", DG_MALFORMED},	  {"54", DG_MALFORMED},
-	{"08", DG_DATABASE_AWAY}, {"40", DG_DATABASE_AWAY},
-	{"53", DG_DATABASE_AWAY}, {"55", DG_DATABASE_AWAY},
-	{"57", DG_DATABASE_AWAY}, {"25006", DG_DATABASE_AWAY},
+	{"42704", DG_NO_MONITOR},  {"22023", DG_UNKNOWN_FORMAT},
+	{"22", DG_MALFORMED_FILE}, {"54", DG_MALFORMED_FILE},
+	{"08", DG_DATABASE_AWAY},  {"40", DG_DATABASE_AWAY},
+	{"53", DG_DATABASE_AWAY},  {"55", DG_DATABASE_AWAY},
+	{"57", DG_DATABASE_AWAY},  {"25006", DG_DATABASE_AWAY},
 	{"", DG_FAILED},
 };
 

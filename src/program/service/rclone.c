@@ -124,24 +124,24 @@ secret_at(const DgRclone *rclone, const char *text)
 static char *
 redact(const DgRclone *rclone, const char *text)
 {
-	DgBuffer line = {0};
+	DgBytes line = {0};
 	char *printable;
 
-	dg_buffer_puts(&line, "");
+	dg_bytes_puts(&line, "");
 	while (*text != '\0' && line.length < MAX_ERROR_BYTES)
 	{
 		size_t secret = secret_at(rclone, text);
 
 		if (secret > 0)
-			dg_buffer_puts(&line, "***");
+			dg_bytes_puts(&line, "***");
 		else if (!isspace((unsigned char) *text))
-			dg_buffer_append(&line, text, 1);
+			dg_bytes_append(&line, text, 1);
 		else if (text[1] != '\0' && !isspace((unsigned char) text[1]))
-			dg_buffer_puts(&line, " ");
+			dg_bytes_puts(&line, " ");
 		text += secret > 0 ? secret : 1;
 	}
 	printable = dg_printable(line.data);
-	dg_buffer_free(&line);
+	dg_bytes_free(&line);
 	return printable;
 }
 
@@ -180,7 +180,7 @@ find_cause(const char *log)
 }
 
 static char *
-describe_failure(const DgRclone *rclone, const DgBuffer *log, int status)
+describe_failure(const DgRclone *rclone, const DgBytes *log, int status)
 {
 	char *cause;
 	const char *azure_error;
@@ -225,7 +225,7 @@ become_rclone(const DgRclone *rclone, const char **words, const int streams[3], 
 
 /* Reads until rclone closes its log. Returns why it must be ended sooner, or NULL. */
 static const char *
-read_log(const DgRclone *rclone, int descriptor, DgBuffer *log)
+read_log(const DgRclone *rclone, int descriptor, DgBytes *log)
 {
 	double deadline = dg_now() + LONGEST_RUN_SECONDS;
 	struct pollfd source = {.fd = descriptor, .events = POLLIN};
@@ -242,7 +242,7 @@ read_log(const DgRclone *rclone, int descriptor, DgBuffer *log)
 		if ((length = read(descriptor, block, sizeof(block))) <= 0)
 			return NULL;
 		if (log->length < MAX_LOG_BYTES)
-			dg_buffer_append(log, block, length);
+			dg_bytes_append(log, block, length);
 	}
 	return "rclone did not finish within an hour";
 }
@@ -255,7 +255,7 @@ run(const DgRclone *rclone, const char **words, const char *input, int output)
 	int ends[2] = {-1, -1};
 	pid_t parent = getpid();
 	pid_t child = -1;
-	DgBuffer log = {0};
+	DgBytes log = {0};
 	const char *cut_short;
 	int status = 0;
 	char *error;
@@ -278,7 +278,7 @@ run(const DgRclone *rclone, const char **words, const char *input, int output)
 			error = describe_failure(rclone, &log, status);
 	}
 	close(ends[0]);
-	dg_buffer_free(&log);
+	dg_bytes_free(&log);
 	return error;
 }
 
@@ -415,14 +415,14 @@ location(const DgRclone *rclone, const char *name)
 static char *
 stem_filter(const char *stem)
 {
-	DgBuffer filter = {0};
+	DgBytes filter = {0};
 
 	if (stem[0] == '\0')
 		return NULL;
-	dg_buffer_puts(&filter, "--include=/");
+	dg_bytes_puts(&filter, "--include=/");
 	for (; *stem != '\0'; stem++)
-		dg_buffer_printf(&filter, "%s%c", strchr(GLOB_CHARACTERS, *stem) ? "\\" : "", *stem);
-	dg_buffer_puts(&filter, "**");
+		dg_bytes_printf(&filter, "%s%c", strchr(GLOB_CHARACTERS, *stem) ? "\\" : "", *stem);
+	dg_bytes_puts(&filter, "**");
 	return filter.data;
 }
 

@@ -278,7 +278,7 @@ reply_to(const Request *request, DgReceipt receipt)
 			return unknown_token();
 		case DG_UNKNOWN_FORMAT:
 			return failure(415, "unknown_format", receipt.text, 0);
-		case DG_MALFORMED:
+		case DG_MALFORMED_FILE:
 			return failure(422, "malformed", receipt.text, 0);
 		case DG_OVER_QUOTA:
 			return failure(429, "over_quota", receipt.text, QUOTA_WAIT_SECONDS);
@@ -296,8 +296,8 @@ ingest(const Request *request, const DgUpload *upload)
 	const char *given = name_of(request, upload);
 	char *name = given != NULL ? dg_printable(given) : NULL;
 	DgReceipt receipt = dg_pool_take(
-		DG_INGEST, DG_PARAMETERS(DG_BYTES(request->token.bytes, sizeof(request->token.bytes)),
-								 DG_BYTES(upload->bytes, upload->length), DG_TEXT(name)));
+		DG_INGEST, DG_PARAMETERS(DG_AS_BYTEA(request->token.bytes, sizeof(request->token.bytes)),
+								 DG_AS_BYTEA(upload->bytes, upload->length), DG_AS_TEXT(name)));
 	Reply reply = reply_to(request, receipt);
 
 	free(receipt.text);

@@ -22,12 +22,12 @@ dg_has_keys(void)
 static bool
 parse_key(const char *text, DgFernetKey *key)
 {
-	DgBuffer bytes = {0};
+	DgBytes bytes = {0};
 	bool is_key = dg_from_base64(text, &bytes) && bytes.length == sizeof(*key);
 
 	if (is_key)
 		memcpy(key, bytes.data, sizeof(*key));
-	dg_buffer_free(&bytes);
+	dg_bytes_free(&bytes);
 	return is_key;
 }
 
@@ -55,19 +55,19 @@ dg_read_keys(DgKeys *keys)
 {
 	const char *file = dg_settings.key_file;
 	const char *variable = getenv(KEY_VARIABLE);
-	DgBuffer text = {0};
+	DgBytes text = {0};
 	char *error;
 
 	keys->count = 0;
 	if (file == NULL && variable == NULL)
 		return dg_sprintf("no key: give --key-file, or set DRIFTGUARD_KEY_FILE or DRIFTGUARD_KEY; "
 						  "\"driftguard key new\" makes one");
-	dg_buffer_puts(&text, file == NULL ? variable : "");
+	dg_bytes_puts(&text, file == NULL ? variable : "");
 	if (file != NULL && !dg_try_read_file(file, DG_MEGABYTE, &text))
 		error = dg_sprintf("cannot read the key file: %s", strerror(errno));
 	else
 		error = parse_keys(text.data, file != NULL ? "the key file" : KEY_VARIABLE, keys);
-	dg_buffer_free(&text);
+	dg_bytes_free(&text);
 	return error;
 }
 
@@ -101,7 +101,7 @@ dg_seal(DgDatabase *database, const char *purpose, const char *name, const char 
 		json_object *options, json_object *credentials)
 {
 	DgKeys keys = dg_require_keys();
-	PGresult *org = dg_query(database, "SELECT " CURRENT_ORG, DG_NO_PARAMETERS);
+	PGresult *org = dg_run_query(database, "SELECT " CURRENT_ORG, DG_NO_PARAMETERS);
 	json_object *contents = dg_allocated(json_object_new_object());
 	char *token;
 
@@ -163,10 +163,10 @@ dg_unseal(const PGresult *row, const char *purpose, char **error)
 PGresult *
 dg_find_sealed(DgDatabase *database, const char *purpose, const char *name)
 {
-	PGresult *row = dg_query(database,
-							 "SELECT * FROM driftguard.service_sealed()"
-							 " WHERE purpose = $1 AND name = $2 AND org = " CURRENT_ORG,
-							 DG_PARAMETERS(DG_TEXT(purpose), DG_TEXT(name)));
+	PGresult *row = dg_run_query(database,
+								 "SELECT * FROM driftguard.service_sealed()"
+								 " WHERE purpose = $1 AND name = $2 AND org = " CURRENT_ORG,
+								 DG_PARAMETERS(DG_AS_TEXT(purpose), DG_AS_TEXT(name)));
 
 	if (PQntuples(row) == 0)
 		dg_fatal("%s \"%s\" does not exist", purpose, name);

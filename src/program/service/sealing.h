@@ -6,8 +6,8 @@
  *
  * Here and in the rest of this folder, a function that can fail gives a message from malloc.
  */
-#ifndef DG_PROGRAM_SERVICE_KEYS_H
-#define DG_PROGRAM_SERVICE_KEYS_H
+#ifndef DG_PROGRAM_SERVICE_SEALING_H
+#define DG_PROGRAM_SERVICE_SEALING_H
 
 #include "program/service/crypto.h"
 #include "program/support/database.h"

@@ -26,11 +26,11 @@ is(const json_object *message, const char *key, const char *value)
 
 /* Cuts between characters, and never inside an escape. */
 static void
-append_escaped(DgBuffer *buffer, const char *text, size_t limit)
+append_escaped(DgBytes *buffer, const char *text, size_t limit)
 {
 	size_t end = buffer->length + limit - strlen(ELLIPSIS);
 
-	dg_buffer_puts(buffer, "");
+	dg_bytes_puts(buffer, "");
 	while (*text != '\0')
 	{
 		const char *escape = *text == '&'				   ? "&amp;"
@@ -44,25 +44,25 @@ append_escaped(DgBuffer *buffer, const char *text, size_t limit)
 			length++;
 		if (buffer->length + (escape != NULL ? strlen(escape) : length) > end)
 		{
-			dg_buffer_puts(buffer, ELLIPSIS);
+			dg_bytes_puts(buffer, ELLIPSIS);
 			return;
 		}
-		dg_buffer_append(buffer, escape != NULL ? escape : text,
-						 escape != NULL ? strlen(escape) : length);
+		dg_bytes_append(buffer, escape != NULL ? escape : text,
+						escape != NULL ? strlen(escape) : length);
 		text += length;
 	}
 }
 
 /* Frees the buffer. */
 static json_object *
-plain_text(DgBuffer *text)
+plain_text(DgBytes *text)
 {
 	json_object *object = dg_allocated(json_object_new_object());
 
 	json_object_object_add(object, "type", json_object_new_string("plain_text"));
 	json_object_object_add(object, "text", json_object_new_string(text->data));
 	json_object_object_add(object, "emoji", json_object_new_boolean(false));
-	dg_buffer_free(text);
+	dg_bytes_free(text);
 	return object;
 }
 
@@ -112,13 +112,13 @@ fields_of(const json_object *message)
 	for (size_t i = 0; i < sizeof(shown) / sizeof(shown[0]); i++)
 	{
 		const char *value = dg_json_text(message, shown[i].key);
-		DgBuffer text = {0};
+		DgBytes text = {0};
 
 		/* A connection's severity only chooses its channels. */
 		if (value == NULL ||
 			(is(message, "type", "health") && strcmp(shown[i].key, "severity") == 0))
 			continue;
-		dg_buffer_printf(&text, "%s: ", shown[i].label);
+		dg_bytes_printf(&text, "%s: ", shown[i].label);
 		append_escaped(&text, value, LINE_BYTES);
 		json_object_array_add(fields, plain_text(&text));
 	}
@@ -130,16 +130,16 @@ add_changes(json_object *blocks, const json_object *message)
 {
 	const json_object *changes = json_object_object_get(message, "changes");
 	int total = dg_json_number(message, "change_count");
-	DgBuffer text = {0};
+	DgBytes text = {0};
 
 	for (int i = 0; i < total && i < SHOWN_CHANGES; i++)
 	{
-		dg_buffer_puts(&text, i > 0 ? "\n• " : "• ");
+		dg_bytes_puts(&text, i > 0 ? "\n• " : "• ");
 		append_escaped(&text, dg_json_text(json_object_array_get_idx(changes, i), "message"),
 					   LINE_BYTES);
 	}
 	if (total > SHOWN_CHANGES)
-		dg_buffer_printf(&text, "\nand %d more", total - SHOWN_CHANGES);
+		dg_bytes_printf(&text, "\nand %d more", total - SHOWN_CHANGES);
 	if (total > 0)
 		add_block(blocks, "section", "text", plain_text(&text));
 }
@@ -151,18 +151,18 @@ dg_slack_payload(const json_object *message)
 	json_object *blocks = dg_allocated(json_object_new_array());
 	const char *severity = dg_json_text(message, "severity");
 	char *title = title_of(message);
-	DgBuffer text = {0};
+	DgBytes text = {0};
 	char *body;
 
 	/* What a notification shows. */
 	append_escaped(&text, title, HEADER_BYTES);
 	if (is(message, "type", "drift"))
-		dg_buffer_printf(&text, " (%s)", severity);
+		dg_bytes_printf(&text, " (%s)", severity);
 	json_object_object_add(payload, "text", json_object_new_string(text.data));
 	json_object_object_add(payload, "mrkdwn", json_object_new_boolean(false));
 	json_object_object_add(payload, "unfurl_links", json_object_new_boolean(false));
 	json_object_object_add(payload, "unfurl_media", json_object_new_boolean(false));
-	dg_buffer_free(&text);
+	dg_bytes_free(&text);
 
 	append_escaped(&text, title, HEADER_BYTES);
 	add_block(blocks, "header", "text", plain_text(&text));

@@ -82,7 +82,7 @@ dg_admit(const DgTokenHash *token, long per_minute, int *wait_seconds)
 	if (admission != DG_TOKEN_UNCHECKED)
 		return admission;
 	known = dg_pool_query("SELECT WHERE driftguard.service_knows_token($1)",
-						  DG_PARAMETERS(DG_BYTES(token->bytes, sizeof(token->bytes))));
+						  DG_PARAMETERS(DG_AS_BYTEA(token->bytes, sizeof(token->bytes))));
 	if (known != NULL)
 		admission = PQntuples(known) > 0 ? count_request(token, true, per_minute, wait_seconds)
 										 : DG_TOKEN_UNKNOWN;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program/support/buffer.h"
+#include "program/support/bytes.h"
 #include "program/support/database.h"
 
 #define HELP_COLUMN 30
@@ -144,10 +144,10 @@ read_options(DgArguments words, const DgCommand *command)
 	const DgOption *own = command != NULL ? command->options : NULL;
 	int count = count_options(own) + count_options(shared_options);
 	struct option *table = dg_allocated(calloc(count + 1, sizeof(*table)));
-	DgBuffer letters = {0};
+	DgBytes letters = {0};
 	int code;
 
-	dg_buffer_puts(&letters, command != NULL ? ":" : "+:");
+	dg_bytes_puts(&letters, command != NULL ? ":" : "+:");
 	for (int i = 0; i < count; i++)
 	{
 		const DgOption *option = option_at(own, i);
@@ -156,7 +156,7 @@ read_options(DgArguments words, const DgCommand *command)
 		table[i].has_arg = option->argument != NULL ? required_argument : no_argument;
 		table[i].val = option->letter != 0 ? option->letter : FIRST_LONG_CODE + i;
 		if (option->letter != 0)
-			dg_buffer_printf(&letters, "%c%s", option->letter, option->argument ? ":" : "");
+			dg_bytes_printf(&letters, "%c%s", option->letter, option->argument ? ":" : "");
 	}
 
 	optind = 0;
@@ -170,7 +170,7 @@ read_options(DgArguments words, const DgCommand *command)
 			if (table[i].val == code)
 				store_option(option_at(own, i), optarg);
 	}
-	dg_buffer_free(&letters);
+	dg_bytes_free(&letters);
 	free(table);
 	return (DgArguments){words.items + optind, words.count - optind};
 }
@@ -218,13 +218,13 @@ dg_read_command_line(int argc, char **argv, const DgCommand *const *commands,
 int
 dg_option_choice(const char *option, const char *value, const char *const *choices)
 {
-	DgBuffer list = {0};
+	DgBytes list = {0};
 
 	for (int i = 0; choices[i] != NULL; i++)
 		if (strcmp(choices[i], value) == 0)
 			return i;
 	for (int i = 0; choices[i] != NULL; i++)
-		dg_buffer_printf(&list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
+		dg_bytes_printf(&list, "%s%s", i == 0 ? "" : choices[i + 1] ? ", " : " or ", choices[i]);
 	dg_fatal("%s must be %s, not \"%s\"", option, list.data, value);
 }
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "program/support/buffer.h"
+#include "program/support/bytes.h"
 #include "program/support/terminal.h"
 
 #define SCHEMA_MARK "@extschema@"
@@ -19,20 +19,20 @@ DgLogin dg_login;
 
 /* libpq and the server break and indent their messages. */
 static void
-append_as_one_line(DgBuffer *line, const char *text)
+append_as_one_line(DgBytes *line, const char *text)
 {
 	while (*text != '\0')
 	{
 		size_t length = strcspn(text, "\n");
 
-		dg_buffer_append(line, text, length);
+		dg_bytes_append(line, text, length);
 		for (text += length; isspace((unsigned char) *text);)
 			text++;
 		if (*text == '\0' || line->length == 0)
 			continue;
 		if (strchr(".,:;?", line->data[line->length - 1]) == NULL)
-			dg_buffer_puts(line, isupper((unsigned char) *text) ? "." : ";");
-		dg_buffer_puts(line, " ");
+			dg_bytes_puts(line, isupper((unsigned char) *text) ? "." : ";");
+		dg_bytes_puts(line, " ");
 	}
 }
 
@@ -42,9 +42,9 @@ describe(const PGresult *result, const char *fallback)
 {
 	static const int additions[] = {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT};
 	const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-	DgBuffer line = {0};
+	DgBytes line = {0};
 
-	dg_buffer_puts(&line, "");
+	dg_bytes_puts(&line, "");
 	append_as_one_line(&line, message != NULL ? message : fallback);
 	for (size_t i = 0; i < sizeof(additions) / sizeof(additions[0]); i++)
 	{
@@ -52,7 +52,7 @@ describe(const PGresult *result, const char *fallback)
 
 		if (addition == NULL)
 			continue;
-		dg_buffer_puts(&line, line.length > 0 && line.data[line.length - 1] == '.' ? " " : ". ");
+		dg_bytes_puts(&line, line.length > 0 && line.data[line.length - 1] == '.' ? " " : ". ");
 		append_as_one_line(&line, addition);
 	}
 	return line.data;
@@ -141,7 +141,7 @@ static bool
 apply_setting(DgDatabase *database, const char *name, const char *value)
 {
 	PGresult *result = run(database, "SELECT pg_catalog.set_config($1, $2, false)",
-						   DG_PARAMETERS(DG_TEXT(name), DG_TEXT(value)));
+						   DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_TEXT(value)));
 
 	PQclear(result);
 	return result != NULL;
@@ -317,7 +317,7 @@ dg_try_execute(DgDatabase *database, const char *sql, DgParameters parameters)
 }
 
 PGresult *
-dg_query(DgDatabase *database, const char *sql, DgParameters parameters)
+dg_run_query(DgDatabase *database, const char *sql, DgParameters parameters)
 {
 	PGresult *result = dg_try_query(database, sql, parameters);
 
@@ -329,7 +329,7 @@ dg_query(DgDatabase *database, const char *sql, DgParameters parameters)
 void
 dg_execute(DgDatabase *database, const char *sql, DgParameters parameters)
 {
-	PQclear(dg_query(database, sql, parameters));
+	PQclear(dg_run_query(database, sql, parameters));
 }
 
 void

@@ -55,9 +55,9 @@ typedef struct DgParameters
 	int count;
 } DgParameters;
 
-/* DG_PARAMETERS(DG_TEXT(name), DG_BYTES(data, length)) fills $1 and, as a bytea, $2. */
-#define DG_TEXT(text) ((DgParameter){(text), 0, false})
-#define DG_BYTES(bytes, length) ((DgParameter){(const char *) (bytes), (length), true})
+/* DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_BYTEA(data, length)) fills $1 and, as a bytea, $2. */
+#define DG_AS_TEXT(text) ((DgParameter){(text), 0, false})
+#define DG_AS_BYTEA(bytes, length) ((DgParameter){(const char *) (bytes), (length), true})
 #define DG_NO_PARAMETERS ((DgParameters){NULL, 0})
 #define DG_PARAMETERS(...)                                                                         \
 	((DgParameters){(const DgParameter[]){__VA_ARGS__},                                            \
@@ -87,7 +87,7 @@ extern PGresult *dg_try_query(DgDatabase *database, const char *sql, DgParameter
 extern bool dg_try_execute(DgDatabase *database, const char *sql, DgParameters parameters);
 
 /* The same, but failure is fatal. */
-extern PGresult *dg_query(DgDatabase *database, const char *sql, DgParameters parameters);
+extern PGresult *dg_run_query(DgDatabase *database, const char *sql, DgParameters parameters);
 extern void dg_execute(DgDatabase *database, const char *sql, DgParameters parameters);
 
 /*

@@ -23,7 +23,7 @@ is_standard_stream(const char *path)
 
 /* Returns an errno value. */
 static int
-read_stream(FILE *stream, size_t limit, DgBuffer *contents)
+read_stream(FILE *stream, size_t limit, DgBytes *contents)
 {
 	char block[BUFSIZ];
 	struct stat status;
@@ -40,13 +40,13 @@ read_stream(FILE *stream, size_t limit, DgBuffer *contents)
 		total += length;
 		if (total > limit)
 			return EFBIG;
-		dg_buffer_append(contents, block, length);
+		dg_bytes_append(contents, block, length);
 	} while (length == sizeof(block));
 	return 0;
 }
 
 bool
-dg_try_read_file(const char *path, size_t limit, DgBuffer *contents)
+dg_try_read_file(const char *path, size_t limit, DgBytes *contents)
 {
 	FILE *stream = is_standard_stream(path) ? stdin : fopen(path, "rbe");
 	int error;
@@ -60,10 +60,10 @@ dg_try_read_file(const char *path, size_t limit, DgBuffer *contents)
 	return error == 0;
 }
 
-DgBuffer
+DgBytes
 dg_read_file(const char *path)
 {
-	DgBuffer contents = {0};
+	DgBytes contents = {0};
 
 	if (dg_try_read_file(path, (size_t) LARGEST_FILE_MB * 1024 * 1024, &contents))
 		return contents;
@@ -73,10 +73,10 @@ dg_read_file(const char *path)
 }
 
 static void
-convert_to_utf8(const char *path, const char *encoding, DgBuffer *text)
+convert_to_utf8(const char *path, const char *encoding, DgBytes *text)
 {
 	iconv_t converter = iconv_open("UTF-8", encoding);
-	DgBuffer converted = {.capacity = 2 * text->length + 1};
+	DgBytes converted = {.capacity = 2 * text->length + 1};
 	char *input = text->data;
 	char *output = converted.data = dg_allocated(calloc(converted.capacity, 1));
 	size_t room = converted.capacity - 1;
@@ -93,20 +93,20 @@ convert_to_utf8(const char *path, const char *encoding, DgBuffer *text)
 	}
 	iconv_close(converter);
 	converted.length = output - converted.data;
-	dg_buffer_free(text);
+	dg_bytes_free(text);
 	*text = converted;
 }
 
 static bool
-starts_with(const DgBuffer *text, const char *mark)
+starts_with(const DgBytes *text, const char *mark)
 {
 	return text->length >= strlen(mark) && memcmp(text->data, mark, strlen(mark)) == 0;
 }
 
-DgBuffer
+DgBytes
 dg_read_text_file(const char *path)
 {
-	DgBuffer text = dg_read_file(path);
+	DgBytes text = dg_read_file(path);
 	bool is_utf16 = starts_with(&text, "\xff\xfe") || starts_with(&text, "\xfe\xff");
 
 	convert_to_utf8(path, is_utf16 ? "UTF-16" : "UTF-8", &text);

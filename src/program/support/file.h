@@ -4,16 +4,16 @@
 
 #include <stdbool.h>
 
-#include "program/support/buffer.h"
+#include "program/support/bytes.h"
 
 /* Appends a file. False, with errno set, if it cannot; EFBIG means more than limit bytes. */
-extern bool dg_try_read_file(const char *path, size_t limit, DgBuffer *contents);
+extern bool dg_try_read_file(const char *path, size_t limit, DgBytes *contents);
 
 /* A file's bytes. Failure is fatal. */
-extern DgBuffer dg_read_file(const char *path);
+extern DgBytes dg_read_file(const char *path);
 
 /* A text file as UTF-8, without its byte-order mark. Failure is fatal. */
-extern DgBuffer dg_read_text_file(const char *path);
+extern DgBytes dg_read_text_file(const char *path);
 
 /* Failure is fatal. */
 extern void dg_write_file(const char *path, const char *bytes, size_t length);

@@ -34,17 +34,17 @@ dg_json_number(const json_object *object, const char *key)
 }
 
 void
-dg_json_append(DgBuffer *buffer, const char *json, const char *also_escaped)
+dg_json_append(DgBytes *buffer, const char *json, const char *also_escaped)
 {
 	for (const unsigned char *at = (const unsigned char *) json; *at != '\0'; at++)
 	{
 		bool is_latin1_control = at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0;
 
 		if (is_latin1_control)
-			dg_buffer_printf(buffer, "\\u%04x", *++at);
+			dg_bytes_printf(buffer, "\\u%04x", *++at);
 		else if (*at == 0x7f || strchr(also_escaped, *at) != NULL)
-			dg_buffer_printf(buffer, "\\u%04x", *at);
+			dg_bytes_printf(buffer, "\\u%04x", *at);
 		else
-			dg_buffer_append(buffer, at, 1);
+			dg_bytes_append(buffer, at, 1);
 	}
 }

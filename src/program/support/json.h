@@ -5,7 +5,7 @@
 #include <json.h>
 #include <libpq-fe.h>
 
-#include "program/support/buffer.h"
+#include "program/support/bytes.h"
 
 /* An array of the JSON values in a result's first column. Clears the result. */
 extern json_object *dg_json_rows(PGresult *result);
@@ -20,6 +20,6 @@ extern int dg_json_number(const json_object *object, const char *key);
  * Appends JSON text. The controls that JSON lets a string hold raw are escaped, and so are the
  * ASCII characters of also_escaped, which must have no meaning in JSON's own syntax.
  */
-extern void dg_json_append(DgBuffer *buffer, const char *json, const char *also_escaped);
+extern void dg_json_append(DgBytes *buffer, const char *json, const char *also_escaped);
 
 #endif

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "program/support/buffer.h"
+#include "program/support/bytes.h"
 
 #define ERASE_LINE "\r\033[K"
 #define WRAP_OFF "\033[?7l"
@@ -100,11 +100,11 @@ dg_print(DgColour colour, const char *format, ...)
 {
 	bool is_coloured = colour != DG_PLAIN && uses_colour();
 	const char *line_ends = format + strlen(format);
-	DgBuffer text = {0};
+	DgBytes text = {0};
 	va_list arguments;
 
 	va_start(arguments, format);
-	dg_buffer_vprintf(&text, format, arguments);
+	dg_bytes_vprintf(&text, format, arguments);
 	va_end(arguments);
 	while (line_ends > format && line_ends[-1] == '\n')
 		line_ends--;
@@ -115,19 +115,19 @@ dg_print(DgColour colour, const char *format, ...)
 		printf("\033[%sm", colour_codes[colour]);
 	dg_print_escaped(stdout, text.data);
 	printf("%s%s", is_coloured ? "\033[0m" : "", line_ends);
-	dg_buffer_free(&text);
+	dg_bytes_free(&text);
 }
 
 void
 dg_progress(const char *format, ...)
 {
-	DgBuffer text = {0};
+	DgBytes text = {0};
 	va_list arguments;
 
 	if (!is_terminal(STDERR_FILENO))
 		return;
 	va_start(arguments, format);
-	dg_buffer_vprintf(&text, format, arguments);
+	dg_bytes_vprintf(&text, format, arguments);
 	va_end(arguments);
 
 	/* A line that wrapped could not be erased. */
@@ -136,7 +136,7 @@ dg_progress(const char *format, ...)
 	fputs("..." WRAP_ON, stderr);
 	fflush(stderr);
 	progress_is_shown = true;
-	dg_buffer_free(&text);
+	dg_bytes_free(&text);
 }
 
 void

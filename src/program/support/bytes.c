@@ -1,12 +1,12 @@
 /* A growing string. */
-#include "program/support/buffer.h"
+#include "program/support/bytes.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 void
-dg_buffer_append(DgBuffer *buffer, const void *bytes, size_t length)
+dg_bytes_append(DgBytes *buffer, const void *bytes, size_t length)
 {
 	size_t needed = buffer->length + length + 1;
 
@@ -22,48 +22,48 @@ dg_buffer_append(DgBuffer *buffer, const void *bytes, size_t length)
 }
 
 void
-dg_buffer_puts(DgBuffer *buffer, const char *text)
+dg_bytes_puts(DgBytes *buffer, const char *text)
 {
-	dg_buffer_append(buffer, text, strlen(text));
+	dg_bytes_append(buffer, text, strlen(text));
 }
 
 void
-dg_buffer_vprintf(DgBuffer *buffer, const char *format, va_list arguments)
+dg_bytes_vprintf(DgBytes *buffer, const char *format, va_list arguments)
 {
 	char *text;
 	int length = vasprintf(&text, format, arguments);
 
 	if (length < 0)
 		dg_fatal("out of memory");
-	dg_buffer_append(buffer, text, length);
+	dg_bytes_append(buffer, text, length);
 	free(text);
 }
 
 void
-dg_buffer_printf(DgBuffer *buffer, const char *format, ...)
+dg_bytes_printf(DgBytes *buffer, const char *format, ...)
 {
 	va_list arguments;
 
 	va_start(arguments, format);
-	dg_buffer_vprintf(buffer, format, arguments);
+	dg_bytes_vprintf(buffer, format, arguments);
 	va_end(arguments);
 }
 
 void
-dg_buffer_free(DgBuffer *buffer)
+dg_bytes_free(DgBytes *buffer)
 {
 	free(buffer->data);
-	*buffer = (DgBuffer){0};
+	*buffer = (DgBytes){0};
 }
 
 char *
 dg_sprintf(const char *format, ...)
 {
-	DgBuffer buffer = {0};
+	DgBytes buffer = {0};
 	va_list arguments;
 
 	va_start(arguments, format);
-	dg_buffer_vprintf(&buffer, format, arguments);
+	dg_bytes_vprintf(&buffer, format, arguments);
 	va_end(arguments);
 	return buffer.data;
 }
@@ -71,13 +71,13 @@ dg_sprintf(const char *format, ...)
 char *
 dg_replaced(const char *text, const char *part, const char *replacement)
 {
-	DgBuffer buffer = {0};
+	DgBytes buffer = {0};
 
 	for (const char *found; (found = strstr(text, part)) != NULL; text = found + strlen(part))
 	{
-		dg_buffer_append(&buffer, text, found - text);
-		dg_buffer_puts(&buffer, replacement);
+		dg_bytes_append(&buffer, text, found - text);
+		dg_bytes_puts(&buffer, replacement);
 	}
-	dg_buffer_puts(&buffer, text);
+	dg_bytes_puts(&buffer, text);
 	return buffer.data;
 }
