@@ -10,8 +10,6 @@ extern const DgCommand dg_define_command;
 extern const DgCommand dg_import_command;
 extern const DgCommand dg_export_command;
 extern const DgCommand dg_report_command;
-
-/* These are in the folder service. */
 extern const DgCommand dg_serve_command;
 extern const DgCommand dg_connection_command;
 extern const DgCommand dg_channel_command;

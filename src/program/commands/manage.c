@@ -22,7 +22,7 @@ dg_run_action(const char *command, const DgAction *actions, DgArguments argument
 			continue;
 		if (operands.count < actions->fewest || operands.count > actions->most)
 			dg_fatal("usage: driftguard %s %s %s", command, actions->name, actions->operands);
-		dg_settle();
+		dg_load_settings();
 		return actions->run(operands);
 	}
 	dg_fatal("%s action; see \"driftguard %s --help\"", arguments.count > 0 ? "unknown" : "no",

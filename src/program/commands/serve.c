@@ -184,7 +184,7 @@ run_serve(DgArguments arguments)
 	if (arguments.count > 0)
 		dg_fatal("serve takes only options");
 	read_webhook_settings();
-	dg_settle();
+	dg_load_settings();
 	if (dg_has_keys())
 		(void) dg_require_keys();
 	setenv("PGCONNECT_TIMEOUT", dg_settings.timeout_option, false);

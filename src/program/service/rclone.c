@@ -19,6 +19,7 @@
 
 #include "program/service/sealing.h"
 #include "program/service/settings.h"
+#include "program/support/terminal.h"
 
 #define REMOTE "source:"
 #define SETTING "RCLONE_CONFIG_SOURCE_"
@@ -140,7 +141,7 @@ redact(const DgRclone *rclone, const char *text)
 			dg_bytes_puts(&line, " ");
 		text += secret > 0 ? secret : 1;
 	}
-	printable = dg_printable(line.data);
+	printable = dg_escaped(line.data);
 	dg_bytes_free(&line);
 	return printable;
 }

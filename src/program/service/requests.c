@@ -16,6 +16,7 @@
 #include "program/service/settings.h"
 #include "program/service/tokens.h"
 #include "program/support/json.h"
+#include "program/support/terminal.h"
 
 #define WEBHOOK_PATH "/api/webhook/"
 #define MULTIPART "multipart/form-data"
@@ -294,7 +295,7 @@ static Reply
 ingest(const Request *request, const DgUpload *upload)
 {
 	const char *given = name_of(request, upload);
-	char *name = given != NULL ? dg_printable(given) : NULL;
+	char *name = given != NULL ? dg_escaped(given) : NULL;
 	DgReceipt receipt = dg_pool_take(
 		DG_INGEST, DG_PARAMETERS(DG_AS_BYTEA(request->token.bytes, sizeof(request->token.bytes)),
 								 DG_AS_BYTEA(upload->bytes, upload->length), DG_AS_TEXT(name)));

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "program/support/terminal.h"
+#include "program/support/message.h"
 
 #define LONGEST_TIMEOUT 3600
 
@@ -15,7 +15,7 @@ DgSettings dg_settings = {.timeout_option = "30", .max_file_size_option = "256"}
 atomic_bool dg_stopping;
 
 void
-dg_settle(void)
+dg_load_settings(void)
 {
 	const char *folder = getenv("TMPDIR");
 
@@ -42,16 +42,4 @@ dg_now(void)
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
 	return (double) now.tv_sec + (double) now.tv_nsec / 1e9;
-}
-
-char *
-dg_printable(const char *text)
-{
-	char *copy;
-	size_t length;
-	FILE *stream = dg_allocated(open_memstream(&copy, &length));
-
-	dg_print_escaped(stream, text);
-	fclose(stream);
-	return dg_allocated(copy);
 }

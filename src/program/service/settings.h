@@ -17,7 +17,7 @@ typedef struct DgSettings
 	const char *timeout_option;
 	const char *max_file_size_option;
 
-	/* Filled in by dg_settle(). */
+	/* Filled in by dg_load_settings(). */
 	int timeout; /* seconds for which a peer may be silent */
 	size_t max_file_size;
 	const char *temporary_folder;
@@ -42,12 +42,9 @@ extern atomic_bool dg_stopping;
 /* clang-format on */
 
 /* Checks the options and prepares the libraries. Call it before any thread starts. */
-extern void dg_settle(void);
+extern void dg_load_settings(void);
 
 /* Seconds on a clock that never jumps. */
 extern double dg_now(void);
-
-/* A copy, from malloc, with controls and stray bytes escaped, so that the database accepts it. */
-extern char *dg_printable(const char *text);
 
 #endif

@@ -4,8 +4,24 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-#include "program/support/terminal.h"
+#include "program/support/escape.h"
+
+#define ERASE_LINE "\r\033[K"
+#define WRAP_OFF "\033[?7l"
+#define WRAP_ON "\033[?7h"
+
+static bool progress_is_shown;
+
+bool
+dg_is_terminal(int descriptor)
+{
+	const char *kind = getenv("TERM");
+
+	return isatty(descriptor) && (kind == NULL || strcmp(kind, "dumb") != 0);
+}
 
 static void __attribute__((format(printf, 2, 0)))
 write_line(const char *label, const char *format, va_list arguments)
@@ -54,4 +70,36 @@ dg_allocated(void *pointer)
 	if (pointer == NULL)
 		dg_fatal("out of memory");
 	return pointer;
+}
+
+void
+dg_progress(const char *format, ...)
+{
+	char *text;
+	va_list arguments;
+
+	if (!dg_is_terminal(STDERR_FILENO))
+		return;
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		dg_fatal("out of memory");
+	va_end(arguments);
+
+	/* A line that wrapped could not be erased. */
+	fputs(ERASE_LINE WRAP_OFF, stderr);
+	dg_print_escaped(stderr, text);
+	fputs("..." WRAP_ON, stderr);
+	fflush(stderr);
+	progress_is_shown = true;
+	free(text);
+}
+
+void
+dg_progress_end(void)
+{
+	if (!progress_is_shown)
+		return;
+	fputs(ERASE_LINE, stderr);
+	fflush(stderr);
+	progress_is_shown = false;
 }

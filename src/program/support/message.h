@@ -2,6 +2,8 @@
 #ifndef DG_PROGRAM_MESSAGE_H
 #define DG_PROGRAM_MESSAGE_H
 
+#include <stdbool.h>
+
 #define DG_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 enum
@@ -19,5 +21,12 @@ extern _Noreturn void dg_fatal(const char *format, ...) DG_PRINTF(1);
 
 /* Returns the result of an allocation, or exits if it is NULL. */
 extern void *dg_allocated(void *pointer) __attribute__((returns_nonnull));
+
+/* Says what is being done, on a line of standard error that is erased later. Only on a terminal. */
+extern void dg_progress(const char *format, ...) DG_PRINTF(1);
+extern void dg_progress_end(void);
+
+/* Is it a terminal that understands escape sequences? */
+extern bool dg_is_terminal(int descriptor);
 
 #endif
