@@ -4,11 +4,13 @@ import json
 import os
 import pty
 import subprocess
-from contextlib import suppress
+import threading
 from pathlib import Path
 from typing import Any
 
 from cluster import Argument, Database, Result
+
+END_MARK = b"<the end>"
 
 ORDERS = """
 CREATE TABLE orders (id bigint PRIMARY KEY, customer text NOT NULL, amount numeric(10,2));
@@ -52,15 +54,17 @@ def on_terminal(db: Database, *arguments: Argument, typed: str = "", **environme
         stdout=theirs,
         stderr=theirs,
         start_new_session=True,  # Or it would ask on the terminal of whoever runs the tests.
-    ):
-        os.close(theirs)
-        with suppress(OSError):  # Linux ends a terminal's output with EIO.
-            while block := os.read(ours, 4096):
-                output += block
-                if output.endswith(b"Password: "):
-                    os.write(ours, f"{typed}\n".encode())
+    ) as program:
+        # When a terminal's other end closes, Linux may give EIO before the last of its output. So
+        # that end stays open, and a mark written after the program's exit shows that all was read.
+        threading.Thread(target=lambda: (program.wait(), os.write(theirs, END_MARK))).start()
+        while not output.endswith(END_MARK):
+            output += os.read(ours, 4096)
+            if output.endswith(b"Password: "):
+                os.write(ours, f"{typed}\n".encode())
+    os.close(theirs)
     os.close(ours)
-    return output.decode()
+    return output.removesuffix(END_MARK).decode()
 
 
 def unguarded(db: Database, ddl: str) -> None:
