@@ -3,6 +3,7 @@
 
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "utils/guc.h"
 
 #include "api/arguments.h"
 #include "store/channels.h"
@@ -43,11 +44,31 @@ drift_set_service_role(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
+/*
+ * The service's parameters are partners' files and credentials. Its role could not change most of
+ * these settings itself, so they are changed for it, until the transaction ends.
+ */
+static void
+keep_parameters_out_of_log(void)
+{
+	static const char *const settings[][2] = {
+		{"log_parameter_max_length", "0"},
+		{"log_parameter_max_length_on_error", "0"},
+		{"auto_explain.log_min_duration", "-1"}, /* a plan shows parameters as constants */
+	};
+
+	for (size_t i = 0; i < lengthof(settings); i++)
+		if (GetConfigOption(settings[i][0], true, false) != NULL)
+			set_config_option(settings[i][0], settings[i][1], PGC_SUSET, PGC_S_SESSION,
+							  GUC_ACTION_LOCAL, true, WARNING, false);
+}
+
 /* Its callers are SECURITY DEFINER, so the current user is their owner. */
 Datum
 dg_require_service_session(PG_FUNCTION_ARGS)
 {
 	dg_require_service(GetOuterUserId());
+	keep_parameters_out_of_log();
 	PG_RETURN_VOID();
 }
 

@@ -150,9 +150,14 @@ check_migration(DgDatabase *database, DgArguments contracts)
 	json_object *findings;
 	PGresult *changes;
 
-	/* Lets the server release its locks soon if we are killed. Not every platform has it. */
-	(void) dg_try_execute(database, "SET client_connection_check_interval = '1s'",
-						  DG_NO_PARAMETERS);
+	/*
+	 * This transaction is never ended. A rollback keeps a migration's advisory locks and prepared
+	 * statements, and a pooler closes a session that its client leaves in a transaction.
+	 */
+	dg_execute(database, "BEGIN", DG_NO_PARAMETERS);
+
+	/* Lets the server release its locks soon if we are killed. */
+	dg_execute(database, "SET LOCAL client_connection_check_interval = '1s'", DG_NO_PARAMETERS);
 
 	dg_progress("Trying the migration");
 	changes = dg_try_query(database, TRY_SQL,

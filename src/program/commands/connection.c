@@ -185,6 +185,7 @@ run_poll(DgArguments operands)
 	char *summary;
 
 	(void) dg_require_keys();
+	database->is_service = true;
 	claim = dg_run_query(
 		database, "SELECT * FROM driftguard.service_claim_poll(" DG_POLL_LEASE_SECONDS ", $1)",
 		DG_PARAMETERS(DG_AS_TEXT(dg_field(row, 0, "id"))));

@@ -121,6 +121,7 @@ run_rotate(DgArguments operands)
 	int total = PQntuples(rows);
 	int done = 0;
 
+	database->is_service = true;
 	for (int row = 0; row < total; row++)
 		done += reseal(database, &keys, rows, row);
 	dg_print(DG_PLAIN, "Encrypted %d of %d credentials under the first key\n", done, total);

@@ -83,9 +83,11 @@ run_report(DgArguments arguments)
 	dg_progress("Reading events and contracts");
 
 	/* The query's many small parts would take longer to compile than to run. */
-	dg_execute(database, "SET jit = off", DG_NO_PARAMETERS);
+	dg_execute(database, "BEGIN READ ONLY", DG_NO_PARAMETERS);
+	dg_execute(database, "SET LOCAL jit = off", DG_NO_PARAMETERS);
 	data =
 		dg_run_query(database, dg_report_sql, DG_PARAMETERS(DG_AS_TEXT(days), DG_AS_TEXT(limit)));
+	dg_execute(database, "COMMIT", DG_NO_PARAMETERS);
 	page = make_page(PQgetvalue(data, 0, 0));
 	dg_write_file(output, page.data, page.length);
 

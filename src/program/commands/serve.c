@@ -1,37 +1,37 @@
 /* driftguard serve: webhooks, polls and notifications, until a signal ends them. */
-#include <errno.h>
-#include <netdb.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include "program/commands/commands.h"
 #include "program/service/clients.h"
 #include "program/service/dispatcher.h"
+#include "program/service/listener.h"
 #include "program/service/pool.h"
 #include "program/service/requests.h"
 #include "program/service/sealing.h"
 #include "program/service/settings.h"
-#include "program/support/file.h"
 
-#define THREAD_STACK_BYTES DG_MEGABYTE
-#define DRAIN_MICROSECONDS 20000
+static DgWebhookSettings webhooks;
+static DgListener listener = {
+	.option = "--listen",
+	.address = "127.0.0.1:8080",
+	.greeting = "listening on",
+	.handle = dg_handle_request,
+	.end = dg_end_request,
+	.argument = &webhooks,
+};
 
-static const char *listen_at = "127.0.0.1:8080";
-static const char *certificate_file;
-static const char *tls_key_file;
 static const char *max_size = "64";
 static const char *rate = "600";
 static const char *pool_size = "8";
 static const char *max_polls = "16";
 
 static const DgOption options[] = {
-	{"listen", 0, "HOST:PORT", "where to take requests (127.0.0.1:8080)", .value = &listen_at},
+	{"listen", 0, "HOST:PORT", "where to take requests (127.0.0.1:8080)",
+	 .value = &listener.address},
 	{"tls-cert", 0, "FILE", "serve HTTPS with this PEM certificate chain",
-	 .value = &certificate_file},
-	{"tls-key", 0, "FILE", "the certificate's private key", .value = &tls_key_file},
+	 .value = &listener.certificate_file},
+	{"tls-key", 0, "FILE", "the certificate's private key", .value = &listener.key_file},
 	{"max-size", 0, "MB", "the largest file that may be posted (64)", .value = &max_size},
 	{"rate", 0, "N", "requests a minute for each token (600)", .value = &rate},
 	DG_KEY_OPTION,
@@ -41,8 +41,6 @@ static const DgOption options[] = {
 	{"pool-size", 0, "N", "database sessions for files (8)", .value = &pool_size},
 	{0},
 };
-
-static DgWebhookSettings webhooks;
 
 static void
 require_service_role(DgDatabase *database)
@@ -55,98 +53,7 @@ require_service_role(DgDatabase *database)
 				 "named by drift_set_service_role()");
 	PQclear(superuser);
 	dg_execute(database, "SELECT driftguard.service_check_role()", DG_NO_PARAMETERS);
-}
-
-static struct addrinfo *
-resolve_listen_option(void)
-{
-	const struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-	const char *colon = strrchr(listen_at, ':');
-	bool has_brackets = listen_at[0] == '[';
-	struct addrinfo *address;
-	char *host;
-	int error;
-
-	if (colon == NULL || colon - listen_at <= 2 * has_brackets)
-		dg_fatal("--listen must be HOST:PORT, such as 127.0.0.1:8080 or [::]:8080");
-	(void) dg_option_number("the port of --listen", colon + 1, 0, UINT16_MAX);
-	host =
-		dg_sprintf("%.*s", (int) (colon - listen_at) - 2 * has_brackets, listen_at + has_brackets);
-	if ((error = getaddrinfo(host, colon + 1, &hints, &address)) != 0)
-		dg_fatal("cannot listen on %s: %s", listen_at, gai_strerror(error));
-	free(host);
-	return address;
-}
-
-/* Not left to libmicrohttpd, which tells why it failed only in a log that would also show paths. */
-static int
-open_listener(char port[NI_MAXSERV])
-{
-	struct addrinfo *address = resolve_listen_option();
-	int listener = socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-
-	if (listener < 0 ||
-		setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) != 0 ||
-		bind(listener, address->ai_addr, address->ai_addrlen) != 0 ||
-		listen(listener, SOMAXCONN) != 0 ||
-		getsockname(listener, address->ai_addr, &address->ai_addrlen) != 0 ||
-		getnameinfo(address->ai_addr, address->ai_addrlen, NULL, 0, port, NI_MAXSERV,
-					NI_NUMERICSERV) != 0)
-		dg_fatal("cannot listen on %s: %s", listen_at, strerror(errno));
-	freeaddrinfo(address);
-	return listener;
-}
-
-static struct MHD_Daemon *
-start_http(void)
-{
-	char port[NI_MAXSERV];
-	int listener = open_listener(port);
-	static struct MHD_OptionItem tls[3] = {{MHD_OPTION_END, 0, NULL}};
-	struct MHD_Daemon *daemon;
-
-	if (webhooks.uses_tls)
-	{
-		tls[0] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_MEM_CERT, 0,
-										 dg_read_text_file(certificate_file).data};
-		tls[1] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_MEM_KEY, 0,
-										 dg_read_text_file(tls_key_file).data};
-	}
-	/* clang-format off */
-	daemon = MHD_start_daemon(
-		MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
-			(webhooks.uses_tls ? MHD_USE_TLS : 0),
-		0, NULL, NULL, dg_handle_request, &webhooks,
-		MHD_OPTION_LISTEN_SOCKET, listener,
-		MHD_OPTION_NOTIFY_COMPLETED, dg_end_request, &webhooks,
-		MHD_OPTION_NOTIFY_CONNECTION, dg_track_client, NULL,
-		MHD_OPTION_CONNECTION_LIMIT, (unsigned int) DG_MAX_CLIENTS,
-		MHD_OPTION_CONNECTION_TIMEOUT, (unsigned int) dg_settings.timeout,
-		MHD_OPTION_THREAD_STACK_SIZE, THREAD_STACK_BYTES,
-		MHD_OPTION_ARRAY, tls,
-		MHD_OPTION_END);
-	/* clang-format on */
-	if (daemon == NULL)
-		dg_fatal(webhooks.uses_tls ? "cannot serve HTTPS: --tls-cert and --tls-key must be a PEM "
-									 "certificate and its key, without a passphrase"
-								   : "cannot start the HTTP server");
-	dg_log("listening on %s://%.*s:%s", webhooks.uses_tls ? "https" : "http",
-		   (int) (strrchr(listen_at, ':') - listen_at), listen_at, port);
-	return daemon;
-}
-
-/* Requests under way get until the timeout. Any that is cut off was not acknowledged. */
-static void
-stop_http(struct MHD_Daemon *daemon)
-{
-	double deadline = dg_now() + dg_settings.timeout;
-	int listener = MHD_quiesce_daemon(daemon);
-
-	shutdown(listener, SHUT_RDWR);
-	while (dg_has_busy_clients() && dg_now() < deadline)
-		usleep(DRAIN_MICROSECONDS);
-	MHD_stop_daemon(daemon);
-	close(listener);
+	database->is_service = true;
 }
 
 /* Each client may need a socket and a file. */
@@ -163,12 +70,12 @@ allow_many_files(void)
 static void
 read_webhook_settings(void)
 {
-	if ((certificate_file == NULL) != (tls_key_file == NULL))
+	if ((listener.certificate_file == NULL) != (listener.key_file == NULL))
 		dg_fatal("--tls-cert and --tls-key go together");
 	webhooks = (DgWebhookSettings){
 		.max_size = DG_MEGABYTE * dg_option_number("--max-size", max_size, 1, DG_LARGEST_MEGABYTES),
 		.per_minute = dg_option_number("--rate", rate, 1, 1000000000),
-		.uses_tls = certificate_file != NULL,
+		.uses_tls = listener.certificate_file != NULL,
 	};
 }
 
@@ -178,7 +85,6 @@ run_serve(DgArguments arguments)
 	int sessions = dg_option_number("--pool-size", pool_size, 1, 1000);
 	int polls = dg_option_number("--max-polls", max_polls, 0, 1000);
 	DgDatabase *database;
-	struct MHD_Daemon *daemon;
 	sigset_t endings;
 
 	if (arguments.count > 0)
@@ -187,7 +93,7 @@ run_serve(DgArguments arguments)
 	dg_load_settings();
 	if (dg_has_keys())
 		(void) dg_require_keys();
-	setenv("PGCONNECT_TIMEOUT", dg_settings.timeout_option, false);
+	dg_login.limit.seconds = dg_settings.database_timeout;
 	database = dg_connect();
 	require_service_role(database);
 	allow_many_files();
@@ -199,7 +105,7 @@ run_serve(DgArguments arguments)
 	pthread_sigmask(SIG_BLOCK, &endings, NULL);
 
 	dg_pool_open(database, sessions);
-	daemon = start_http();
+	dg_start_listener(&listener);
 	if (dg_has_keys())
 		dg_start_dispatcher(database, polls);
 	else
@@ -211,7 +117,7 @@ run_serve(DgArguments arguments)
 	pthread_sigmask(SIG_UNBLOCK, &endings, NULL);
 	dg_stopping = true;
 	dg_log("stopping");
-	stop_http(daemon);
+	dg_stop_listener(&listener);
 	if (dg_has_keys())
 		dg_stop_dispatcher();
 	dg_pool_close();

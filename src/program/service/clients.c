@@ -11,6 +11,7 @@
 
 /* Fewer than the limit, since a dropped client takes a moment to leave. */
 #define CROWD (DG_MAX_CLIENTS / 2)
+#define HALF_CLOSE_SECONDS 1
 #define LINGER_SILENCE_MILLISECONDS 2000
 
 typedef struct Client
@@ -53,6 +54,14 @@ int
 dg_client_socket(struct MHD_Connection *connection)
 {
 	return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+bool
+dg_client_is_gone(void *socket, double seconds_waited)
+{
+	struct pollfd source = {.fd = *(int *) socket, .events = POLLRDHUP};
+
+	return seconds_waited > HALF_CLOSE_SECONDS && poll(&source, 1, 0) > 0;
 }
 
 void

@@ -23,9 +23,14 @@ extern bool dg_has_busy_clients(void);
 /* Call every second. */
 extern void dg_drop_slow_clients(void);
 
-/* Reads what a refused client still sends. Closing sooner would reset the connection, reply and
- * all. */
+/* Reads what a refused client still sends. Closing sooner would lose the reply in a reset. */
 extern void dg_linger(struct MHD_Connection *connection);
+
+/*
+ * For DgWaitLimit, with a pointer to the client's socket. A client that only ends its own sending
+ * looks the same as one that has left, so each gets a second.
+ */
+extern bool dg_client_is_gone(void *socket, double seconds_waited);
 
 extern int dg_client_socket(struct MHD_Connection *connection);
 

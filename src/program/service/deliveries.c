@@ -126,6 +126,7 @@ post(CURLU *url, const DgAddress *address, struct curl_slist *headers, const cha
 	curl_easy_setopt(curl, CURLOPT_USERAGENT, "driftguard/" DG_VERSION);
 	curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long) dg_settings.timeout);
 	curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+	curl_easy_setopt(curl, CURLOPT_SSLVERSION, (long) CURL_SSLVERSION_TLSv1_2);
 	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_start);
 	curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply);
 	if (authorities != NULL)

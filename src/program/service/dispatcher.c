@@ -130,15 +130,18 @@ collect_jobs(bool waits)
 static bool
 dispatch_once(DgDatabase *database)
 {
-	static int prepared;
-	static int listening;
+	static int listening; /* on which of the handle's connections */
 	static double sweep_at;
 
-	if (!dg_prepare_session(database, &prepared))
+	if (!dg_ensure_connection(database))
 		return false;
-	if (listening != prepared && !dg_try_execute(database, "LISTEN driftguard", DG_NO_PARAMETERS))
+
+	/* Behind a pooler, LISTEN would stay with a session that others get. The tick finds the work.
+	 */
+	if (listening != database->connections && !database->is_pooled &&
+		!dg_try_execute(database, "LISTEN driftguard", DG_NO_PARAMETERS))
 		return false;
-	listening = prepared;
+	listening = database->connections;
 	if (dg_now() >= sweep_at)
 	{
 		sweep_at = dg_now() + SWEEP_SECONDS;
@@ -175,7 +178,7 @@ dispatch(void *argument)
 	{
 		collect_jobs(false);
 		if (!dispatch_once(database))
-			dg_log_database_error(database->error);
+			dg_log_database_error(database);
 		wait_for_work(database->connection);
 	}
 	collect_jobs(true);
@@ -197,6 +200,7 @@ dg_start_dispatcher(DgDatabase *database, int max_polls)
 		.work = poll_and_log,
 		.limit = max_polls,
 	};
+	database->limit.is_abandoned = dg_ends_on_stop;
 	if ((wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
 		dg_fatal("cannot make an eventfd: %s", strerror(errno));
 	start_thread(&dispatcher, dispatch, database);

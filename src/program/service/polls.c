@@ -84,13 +84,23 @@ goes_on(void *argument)
 	return !poll->result.was_cut_off && !poll->is_over_quota;
 }
 
+/* All polls count as one sender, so that they leave room for the files that are posted. */
 static DgReceipt
 submit(Poll *poll, const File *file, DgParameter document, const char *flaw)
 {
-	return dg_pool_take(DG_TAKE_FILE,
-						DG_PARAMETERS(claimed(poll, "id"), DG_AS_TEXT(file->name),
-									  DG_AS_TEXT(file->size_text), DG_AS_TEXT(file->modified_at),
-									  document, DG_AS_TEXT(flaw)));
+	static const DgSender polls = {.is_gone = dg_ends_on_stop};
+
+	for (;;)
+	{
+		DgReceipt receipt = dg_pool_take(
+			&polls, "SELECT driftguard.service_take_file($1, $2, $3, $4, $5, $6)",
+			DG_PARAMETERS(claimed(poll, "id"), DG_AS_TEXT(file->name), DG_AS_TEXT(file->size_text),
+						  DG_AS_TEXT(file->modified_at), document, DG_AS_TEXT(flaw)));
+
+		if (receipt.outcome != DG_ALL_BUSY || !goes_on(poll))
+			return receipt;
+		free(receipt.text);
+	}
 }
 
 static void
@@ -104,7 +114,8 @@ count_receipt(Poll *poll, const File *file, DgReceipt receipt)
 	}
 	else
 		note_error(poll, dg_sprintf("%s: %s", file->name, receipt.text));
-	poll->result.was_cut_off |= receipt.outcome == DG_DATABASE_AWAY && !dg_pool_is_reachable();
+	poll->result.was_cut_off |=
+		receipt.outcome == DG_DATABASE_AWAY && !dg_stopping && !dg_pool_is_reachable();
 	poll->is_over_quota |= receipt.outcome == DG_OVER_QUOTA;
 	free(receipt.text);
 }

@@ -1,6 +1,7 @@
 /* The pool of database connections. */
 #include "program/service/pool.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,33 +10,22 @@
 #include "program/service/settings.h"
 #include "program/support/bytes.h"
 
-#define MAX_PARAMETERS 6
 #define QUIET_SECONDS 60
+#define RECHECK_SECONDS 0.2
+#define SECONDS_PER_MEGABYTE 4
 #define ALL_BUSY "every connection to the database is busy"
 
 /* libpq never shrinks its buffer, so a connection that has carried more than this is closed. */
 #define MAX_KEPT_BYTES (8 * DG_MEGABYTE)
 
-typedef struct Member
+/* A thread that wants a connection, or holds one. */
+typedef struct Loan
 {
-	DgDatabase *database;
-	int prepared;
-} Member;
-
-static const char *const intake_names[] = {[DG_INGEST] = "ingest", [DG_TAKE_FILE] = "take_file"};
-
-/*
- * Leases rely on each statement seeing the latest rows, whatever the database's default. A member's
- * open transaction can hold a leased row, and must not keep the sessions from everyone else.
- */
-static const char *const session_setup[] = {
-	"SET default_transaction_isolation = 'read committed'",
-	"SET lock_timeout = '2s'",
-	"SET DateStyle = ISO",
-	"DEALLOCATE ALL",
-	"PREPARE ingest AS SELECT @extschema@.drift_ingest($1, $2, $3)",
-	"PREPARE take_file AS SELECT driftguard.service_take_file($1, $2, $3, $4, $5, $6)",
-};
+	TAILQ_ENTRY(Loan) link;
+	const DgSender *sender; /* NULL unless it is for a file */
+	DgDatabase *database;	/* NULL while it waits */
+	pthread_cond_t granted;
+} Loan;
 
 /* The first that a SQLSTATE starts with decides. */
 static const struct
@@ -52,33 +42,40 @@ static const struct
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t returned = PTHREAD_COND_INITIALIZER;
-static Member *idle; /* a stack, so that a quiet service keeps to one connection */
+static TAILQ_HEAD(, Loan) waiting = TAILQ_HEAD_INITIALIZER(waiting); /* longest first */
+static TAILQ_HEAD(, Loan) lent = TAILQ_HEAD_INITIALIZER(lent);
+static DgDatabase **idle; /* a stack, so that a quiet service keeps to one connection */
 static int idle_count;
+static int room_for_files;
 
 void
 dg_pool_open(const DgDatabase *model, int size)
 {
-	idle = dg_allocated(calloc(size, sizeof(*idle)));
-	for (idle_count = 0; idle_count < size; idle_count++)
-		idle[idle_count].database = dg_database_copy(model);
+	room_for_files = size;
+	idle = dg_allocated(calloc(size + 1, sizeof(DgDatabase *)));
+	for (idle_count = 0; idle_count <= size; idle_count++)
+	{
+		idle[idle_count] = dg_database_copy(model);
+		idle[idle_count]->is_service = true;
+	}
 }
 
 void
 dg_pool_close(void)
 {
 	while (idle_count > 0)
-		dg_disconnect(idle[--idle_count].database);
+		dg_disconnect(idle[--idle_count]);
 	free(idle);
 }
 
-void
-dg_log_database_error(const char *error)
+static void
+log_once(const char *error)
 {
+	static pthread_mutex_t log_lock = PTHREAD_MUTEX_INITIALIZER;
 	static char *last;
 	static double last_time;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&log_lock);
 	if (last == NULL || strcmp(last, error) != 0 || dg_now() > last_time + QUIET_SECONDS)
 	{
 		dg_log("database: %s", error);
@@ -86,69 +83,114 @@ dg_log_database_error(const char *error)
 		last = dg_sprintf("%s", error);
 		last_time = dg_now();
 	}
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&log_lock);
 }
 
-bool
-dg_prepare_session(DgDatabase *database, int *prepared)
+void
+dg_log_database_error(const DgDatabase *database)
 {
-	int session;
+	if (strcmp(database->sqlstate, DG_ABANDONED_SQLSTATE) != 0)
+		log_once(database->error);
+}
 
-	if (!dg_ensure_connection(database))
-		return false;
-	session = database->connections;
-	for (int i = 0; *prepared != session && i < DG_LENGTH_OF(session_setup); i++)
-		if (!dg_try_execute(database, session_setup[i], DG_NO_PARAMETERS))
-			return false;
-	*prepared = session;
-	return true;
+static bool
+has_room_for(const DgSender *sender)
+{
+	const Loan *loan;
+	int held = 0;
+
+	if (sender == NULL)
+		return true;
+	TAILQ_FOREACH(loan, &lent, link)
+	{
+		held += loan->sender != NULL && memcmp(loan->sender->id, sender->id, DG_SENDER_BYTES) == 0;
+	}
+	return held < room_for_files;
+}
+
+/* Call with the lock held. */
+static void
+grant_loans(void)
+{
+	for (Loan *loan = TAILQ_FIRST(&waiting), *next; loan != NULL && idle_count > 0; loan = next)
+	{
+		next = TAILQ_NEXT(loan, link);
+		if (!has_room_for(loan->sender))
+			continue;
+		TAILQ_REMOVE(&waiting, loan, link);
+		TAILQ_INSERT_TAIL(&lent, loan, link);
+		room_for_files -= loan->sender != NULL;
+		loan->database = idle[--idle_count];
+		pthread_cond_signal(&loan->granted);
+	}
+}
+
+/* False if no connection came free within the limit, which then holds for the statement too. */
+static bool
+borrow(Loan *loan, const DgSender *sender, DgWaitLimit limit)
+{
+	double started_at = dg_now();
+	DgWaitEnd end = DG_WAIT_FINISHED;
+
+	*loan = (Loan){.sender = sender, .granted = PTHREAD_COND_INITIALIZER};
+	pthread_mutex_lock(&lock);
+	TAILQ_INSERT_TAIL(&waiting, loan, link);
+	grant_loans();
+	while (loan->database == NULL && (end = dg_check_wait(limit, started_at)) == DG_WAIT_FINISHED)
+	{
+		double until = dg_now() + RECHECK_SECONDS;
+		struct timespec time = {(time_t) until, (long) (fmod(until, 1) * 1e9)};
+
+		pthread_cond_clockwait(&loan->granted, &lock, CLOCK_MONOTONIC, &time);
+	}
+	if (loan->database == NULL)
+		TAILQ_REMOVE(&waiting, loan, link);
+	else
+		loan->database->limit = limit;
+	pthread_mutex_unlock(&lock);
+	pthread_cond_destroy(&loan->granted);
+	if (end == DG_WAIT_TIMED_OUT)
+		log_once(ALL_BUSY);
+	return loan->database != NULL;
 }
 
 static void
-give_back(Member member)
+give_back(Loan *loan)
 {
 	pthread_mutex_lock(&lock);
-	idle[idle_count++] = member;
-	pthread_cond_signal(&returned);
+	TAILQ_REMOVE(&lent, loan, link);
+	room_for_files += loan->sender != NULL;
+	idle[idle_count++] = loan->database;
+	grant_loans();
 	pthread_mutex_unlock(&lock);
 }
 
-/* False after logging why there is no working connection. */
-static bool
-borrow(Member *member)
+static PGresult *
+query_within(DgWaitLimit limit, const char *sql, DgParameters parameters)
 {
-	struct timespec deadline = {.tv_sec = time(NULL) + dg_settings.timeout + 1};
-	bool found;
+	Loan loan;
+	PGresult *result;
 
-	pthread_mutex_lock(&lock);
-	while (idle_count == 0 && pthread_cond_timedwait(&returned, &lock, &deadline) == 0)
-		continue;
-	found = idle_count > 0;
-	if (found)
-		*member = idle[--idle_count];
-	pthread_mutex_unlock(&lock);
+	if (!borrow(&loan, NULL, limit))
+		return NULL;
+	if ((result = dg_try_query(loan.database, sql, parameters)) == NULL)
+		dg_log_database_error(loan.database);
+	give_back(&loan);
+	return result;
+}
 
-	if (found && dg_prepare_session(member->database, &member->prepared))
-		return true;
-	dg_log_database_error(found ? member->database->error : ALL_BUSY);
-	if (found)
-		give_back(*member);
-	return false;
+/* A program that is stopping still records its deliveries, if that is quick. */
+static bool
+delays_stopping(void *unused, double seconds_waited)
+{
+	return dg_stopping && seconds_waited > DG_QUICK_ANSWER_SECONDS;
 }
 
 PGresult *
 dg_pool_query(const char *sql, DgParameters parameters)
 {
-	Member member;
-	PGresult *result;
-
-	if (!borrow(&member))
-		return NULL;
-	result = dg_try_query(member.database, sql, parameters);
-	if (result == NULL)
-		dg_log_database_error(member.database->error);
-	give_back(member);
-	return result;
+	return query_within((DgWaitLimit){dg_settings.database_timeout, delays_stopping, NULL}, sql,
+						parameters);
 }
 
 bool
@@ -160,64 +202,57 @@ dg_pool_execute(const char *sql, DgParameters parameters)
 	return result != NULL;
 }
 
+/* Every transaction of the pool begins with a check of the role. */
 bool
 dg_pool_is_reachable(void)
 {
-	return dg_pool_execute("SELECT driftguard.service_check_role()", DG_NO_PARAMETERS);
+	PGresult *result =
+		query_within((DgWaitLimit){.seconds = DG_QUICK_ANSWER_SECONDS}, "SELECT", DG_NO_PARAMETERS);
+
+	PQclear(result);
+	return result != NULL;
 }
 
 static DgReceipt
-read_receipt(const PGresult *result)
+receipt_of_failure(const DgDatabase *database)
 {
-	const char *sqlstate = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-	const char *table = PQresultErrorField(result, PG_DIAG_TABLE_NAME);
-	const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+	const char *table = PQresultErrorField(database->failure, PG_DIAG_TABLE_NAME);
+	const char *message = PQresultErrorField(database->failure, PG_DIAG_MESSAGE_PRIMARY);
 	int i = 0;
 
-	if (PQresultStatus(result) == PGRES_TUPLES_OK)
-		return (DgReceipt){DG_TAKEN, dg_sprintf("%s", PQgetvalue(result, 0, 0))};
-	if (sqlstate == NULL || message == NULL)
-		return (DgReceipt){DG_DATABASE_AWAY, dg_sprintf("the connection was lost")};
+	if (message == NULL)
+		return (DgReceipt){DG_DATABASE_AWAY, dg_sprintf("the database is not available")};
 	if (table != NULL && strcmp(table, "quota") == 0)
 		return (DgReceipt){DG_OVER_QUOTA, dg_sprintf("%s", message)};
-	while (strncmp(sqlstate, outcomes[i].sqlstate, strlen(outcomes[i].sqlstate)) != 0)
+	while (strncmp(database->sqlstate, outcomes[i].sqlstate, strlen(outcomes[i].sqlstate)) != 0)
 		i++;
 	return (DgReceipt){outcomes[i].outcome, dg_sprintf("%s", message)};
 }
 
 DgReceipt
-dg_pool_take(DgIntake intake, DgParameters parameters)
+dg_pool_take(const DgSender *sender, const char *sql, DgParameters parameters)
 {
-	const char *values[MAX_PARAMETERS];
-	int lengths[MAX_PARAMETERS];
-	int formats[MAX_PARAMETERS];
 	size_t carried = 0;
-	Member member;
+	Loan loan;
 	PGresult *result;
 	DgReceipt receipt;
 
-	if (!borrow(&member))
-		return (DgReceipt){DG_DATABASE_AWAY, dg_sprintf("the database is not available")};
+	if (!borrow(&loan, sender,
+				(DgWaitLimit){dg_settings.database_timeout, sender->is_gone, sender->argument}))
+		return (DgReceipt){DG_ALL_BUSY, dg_sprintf(ALL_BUSY)};
 	for (int i = 0; i < parameters.count; i++)
-	{
-		values[i] = parameters.items[i].data;
-		lengths[i] = parameters.items[i].length;
-		formats[i] = parameters.items[i].is_binary;
 		carried += parameters.items[i].length;
-	}
+	loan.database->limit.seconds += SECONDS_PER_MEGABYTE * (double) carried / DG_MEGABYTE;
 
-	/* It returns the last result, so an error at commit overrides the row that came before it. */
-	result = PQexecPrepared(member.database->connection, intake_names[intake], parameters.count,
-							values, lengths, formats, 0);
-	receipt = read_receipt(result);
+	if ((result = dg_try_query(loan.database, sql, parameters)) != NULL)
+		receipt = (DgReceipt){DG_TAKEN, dg_sprintf("%s", PQgetvalue(result, 0, 0))};
+	else
+		receipt = receipt_of_failure(loan.database);
 	PQclear(result);
-	if (carried > MAX_KEPT_BYTES)
-	{
-		PQfinish(member.database->connection);
-		member.database->connection = NULL;
-	}
-	give_back(member);
 	if (receipt.outcome == DG_DATABASE_AWAY || receipt.outcome == DG_FAILED)
-		dg_log_database_error(receipt.text);
+		dg_log_database_error(loan.database);
+	if (carried > MAX_KEPT_BYTES)
+		dg_close_connection(loan.database);
+	give_back(&loan);
 	return receipt;
 }

@@ -1,15 +1,24 @@
-/* A few database connections, which any thread borrows for one statement. */
+/*
+ * A few database connections, which any thread borrows for one statement. No wait is endless.
+ *
+ * Files can be slow to check. So they leave one connection to the other statements, and a sender
+ * gets another only while it holds fewer than are free.
+ */
 #ifndef DG_PROGRAM_SERVICE_POOL_H
 #define DG_PROGRAM_SERVICE_POOL_H
 
 #include "program/support/database.h"
 
-/* The statements that take a document in. */
-typedef enum DgIntake
+#define DG_SENDER_BYTES 32
+
+typedef struct DgSender
 {
-	DG_INGEST,	 /* token_sha256, document, source */
-	DG_TAKE_FILE /* connection_id, name, size, modified_at, document, error */
-} DgIntake;
+	unsigned char id[DG_SENDER_BYTES];
+
+	/* As in DgWaitLimit. The file's statement is ended once it gives true. */
+	bool (*is_gone)(void *argument, double seconds_waited);
+	void *argument;
+} DgSender;
 
 typedef enum DgOutcome
 {
@@ -18,6 +27,7 @@ typedef enum DgOutcome
 	DG_UNKNOWN_FORMAT,
 	DG_MALFORMED_FILE,
 	DG_OVER_QUOTA,
+	DG_ALL_BUSY,
 	DG_DATABASE_AWAY,
 	DG_FAILED
 } DgOutcome;
@@ -28,6 +38,7 @@ typedef struct DgReceipt
 	char *text; /* from malloc: the statement's result once it has committed, or else the error */
 } DgReceipt;
 
+/* The size is the number of files that can be checked at once. */
 extern void dg_pool_open(const DgDatabase *model, int size);
 
 /* Call when no thread uses it any more. */
@@ -39,15 +50,10 @@ extern bool dg_pool_execute(const char *sql, DgParameters parameters);
 
 extern bool dg_pool_is_reachable(void);
 
-extern DgReceipt dg_pool_take(DgIntake intake, DgParameters parameters);
-
-/*
- * Connects if need be, and sets a new session up for the service's functions. The count, which
- * starts at 0, remembers which session that was last done for.
- */
-extern bool dg_prepare_session(DgDatabase *database, int *prepared);
+/* Runs a statement that takes a file in, and gives one value. */
+extern DgReceipt dg_pool_take(const DgSender *sender, const char *sql, DgParameters parameters);
 
 /* Logs why a statement failed, unless the same was said a moment ago. */
-extern void dg_log_database_error(const char *error);
+extern void dg_log_database_error(const DgDatabase *database);
 
 #endif

@@ -43,6 +43,7 @@ typedef struct Request
 	size_t received;
 	double started_at;
 	Reply reply;
+	bool is_admitted;
 	bool is_answered;
 	bool is_read; /* to the end of its body */
 } Request;
@@ -211,7 +212,11 @@ screen(Request *request, const char *path, const char *method)
 		case DG_TOKEN_TOO_BUSY:
 			return failure(429, "rate_limited", "this token has made too many requests this minute",
 						   wait_seconds);
+		case DG_TOKEN_TOO_MANY_AT_ONCE:
+			return failure(429, "rate_limited", "this token has too many requests under way",
+						   AWAY_WAIT_SECONDS);
 		case DG_ADMITTED:
+			request->is_admitted = true;
 			break;
 	}
 	if (strtoull(header(request, "Content-Length"), NULL, 10) > body_limit(request))
@@ -283,6 +288,8 @@ reply_to(const Request *request, DgReceipt receipt)
 			return failure(422, "malformed", receipt.text, 0);
 		case DG_OVER_QUOTA:
 			return failure(429, "over_quota", receipt.text, QUOTA_WAIT_SECONDS);
+		case DG_ALL_BUSY:
+			return unavailable(receipt.text);
 		case DG_DATABASE_AWAY:
 			return database_away();
 		case DG_FAILED:
@@ -296,11 +303,17 @@ ingest(const Request *request, const DgUpload *upload)
 {
 	const char *given = name_of(request, upload);
 	char *name = given != NULL ? dg_escaped(given) : NULL;
-	DgReceipt receipt = dg_pool_take(
-		DG_INGEST, DG_PARAMETERS(DG_AS_BYTEA(request->token.bytes, sizeof(request->token.bytes)),
-								 DG_AS_BYTEA(upload->bytes, upload->length), DG_AS_TEXT(name)));
-	Reply reply = reply_to(request, receipt);
+	int socket = dg_client_socket(request->connection);
+	DgSender sender = {.is_gone = dg_client_is_gone, .argument = &socket};
+	DgReceipt receipt;
+	Reply reply;
 
+	memcpy(sender.id, request->token.bytes, sizeof(sender.id));
+	receipt =
+		dg_pool_take(&sender, "SELECT @extschema@.drift_ingest($1, $2, $3)",
+					 DG_PARAMETERS(DG_AS_BYTEA(request->token.bytes, sizeof(request->token.bytes)),
+								   DG_AS_BYTEA(upload->bytes, upload->length), DG_AS_TEXT(name)));
+	reply = reply_to(request, receipt);
 	free(receipt.text);
 	free(name);
 	return reply;
@@ -368,6 +381,8 @@ dg_end_request(void *settings, struct MHD_Connection *connection, void **state,
 	if (request == NULL)
 		return;
 	dg_body_free(&request->body);
+	if (request->is_admitted)
+		dg_release_token(&request->token);
 	if (request->reply.status == 0 && code == MHD_REQUEST_TERMINATED_TIMEOUT_REACHED)
 		request->reply = too_slow();
 	if (request->reply.status != 0 && !request->is_answered)

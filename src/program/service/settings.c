@@ -3,9 +3,9 @@
 
 #include <curl/curl.h>
 #include <locale.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <time.h>
 
 #include "program/support/message.h"
 
@@ -24,6 +24,7 @@ dg_load_settings(void)
 	dg_settings.max_file_size =
 		DG_MEGABYTE * dg_option_number("--max-file-size", dg_settings.max_file_size_option, 1,
 									   DG_LARGEST_MEGABYTES);
+	dg_settings.database_timeout = fmax(dg_settings.timeout, DG_QUICK_ANSWER_SECONDS);
 	dg_settings.temporary_folder = folder != NULL && folder[0] != '\0' ? folder : "/tmp";
 	if (dg_settings.key_file == NULL)
 		dg_settings.key_file = getenv("DRIFTGUARD_KEY_FILE");
@@ -35,11 +36,8 @@ dg_load_settings(void)
 		dg_fatal("cannot start libcurl");
 }
 
-double
-dg_now(void)
+bool
+dg_ends_on_stop(void *unused, double seconds_waited)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double) now.tv_sec + (double) now.tv_nsec / 1e9;
+	return dg_stopping;
 }

@@ -6,9 +6,13 @@
 #include <stddef.h>
 
 #include "program/support/command.h"
+#include "program/support/watchdog.h"
 
 #define DG_MEGABYTE ((size_t) 1024 * 1024)
 #define DG_LARGEST_MEGABYTES 1000
+
+/* Even a busy database answers a trivial statement within this time. */
+#define DG_QUICK_ANSWER_SECONDS 5
 
 typedef struct DgSettings
 {
@@ -19,6 +23,7 @@ typedef struct DgSettings
 
 	/* Filled in by dg_load_settings(). */
 	int timeout; /* seconds for which a peer may be silent */
+	double database_timeout;
 	size_t max_file_size;
 	const char *temporary_folder;
 } DgSettings;
@@ -27,6 +32,9 @@ extern DgSettings dg_settings;
 
 /* Set once the program has been told to stop. */
 extern atomic_bool dg_stopping;
+
+/* For DgWaitLimit: gives a wait up as soon as that is so. */
+extern bool dg_ends_on_stop(void *unused, double seconds_waited);
 
 /* clang-format off */
 #define DG_KEY_OPTION \
@@ -43,8 +51,5 @@ extern atomic_bool dg_stopping;
 
 /* Checks the options and prepares the libraries. Call it before any thread starts. */
 extern void dg_load_settings(void);
-
-/* Seconds on a clock that never jumps. */
-extern double dg_now(void);
 
 #endif

@@ -9,17 +9,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "program/service/clients.h"
 #include "program/service/pool.h"
 #include "program/service/settings.h"
 #include "program/support/message.h"
 
 #define MINUTE 60
 
+/* Clients are never dropped in the middle of a request, so one token must not fill their places. */
+#define MAX_AT_ONCE (DG_MAX_CLIENTS / 8)
+
 typedef struct Usage
 {
 	DgTokenHash token; /* first, so that a hash serves as a key */
 	double minute_ends_at;
 	long requests;
+	int under_way;
 } Usage;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -65,9 +70,13 @@ count_request(const DgTokenHash *token, bool is_confirmed, long per_minute, int 
 	if (usage != NULL)
 	{
 		if (now >= usage->minute_ends_at)
-			*usage = (Usage){*token, now + MINUTE, 0};
+			*usage = (Usage){*token, now + MINUTE, 0, usage->under_way};
 		*wait_seconds = (int) (usage->minute_ends_at - now) + 1;
-		admission = ++usage->requests <= per_minute ? DG_ADMITTED : DG_TOKEN_TOO_BUSY;
+		if (usage->under_way >= MAX_AT_ONCE)
+			admission = DG_TOKEN_TOO_MANY_AT_ONCE;
+		else
+			admission = ++usage->requests <= per_minute ? DG_ADMITTED : DG_TOKEN_TOO_BUSY;
+		usage->under_way += admission == DG_ADMITTED;
 	}
 	pthread_mutex_unlock(&lock);
 	return admission;
@@ -88,6 +97,17 @@ dg_admit(const DgTokenHash *token, long per_minute, int *wait_seconds)
 										 : DG_TOKEN_UNKNOWN;
 	PQclear(known);
 	return admission;
+}
+
+void
+dg_release_token(const DgTokenHash *token)
+{
+	Usage *usage;
+
+	pthread_mutex_lock(&lock);
+	if ((usage = find_usage(token)) != NULL && usage->under_way > 0)
+		usage->under_way--;
+	pthread_mutex_unlock(&lock);
 }
 
 void

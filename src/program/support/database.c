@@ -2,6 +2,7 @@
 #include "program/support/database.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,33 @@
 #define CONNECTION_FAILURE "08006"
 #define PINNED_PATH "pg_catalog, pg_temp"
 #define BYTEA_OID 17
+#define LONGEST_CONNECT_SECONDS 10
+
+/* $1 is the search_path and $2 the organisation. A null leaves the user's own. */
+#define SETTINGS                                                                                   \
+	"SELECT CASE WHEN $1::pg_catalog.text IS NOT NULL"                                             \
+	" THEN pg_catalog.set_config('search_path', $1, true) END,"                                    \
+	" CASE WHEN $2::pg_catalog.text IS NOT NULL"                                                   \
+	" THEN pg_catalog.set_config('driftguard.org', $2, true) END"
+
+/*
+ * A member's open transaction can hold a leased row, and must not hold the service up for long. The
+ * server is to end a statement whose connection we have closed. service_check_role() keeps the
+ * transaction's parameters, which are files and credentials, out of the server's log.
+ */
+#define SERVICE_SETTINGS                                                                           \
+	SETTINGS ", pg_catalog.set_config('lock_timeout', '2s', true),"                                \
+			 " pg_catalog.set_config('client_connection_check_interval', '250ms', true),"          \
+			 " pg_catalog.set_config('DateStyle', 'ISO', true), driftguard.service_check_role()"
+
+/* Leases rely on each statement seeing the latest rows, whatever the database's default. */
+#define SERVICE_BEGIN "BEGIN ISOLATION LEVEL READ COMMITTED"
+
+typedef struct Statement
+{
+	const char *sql;
+	DgParameters parameters;
+} Statement;
 
 DgLogin dg_login;
 
@@ -65,6 +93,8 @@ set_error(DgDatabase *database, const char *sqlstate, char *message)
 	free(database->error);
 	database->error = message;
 	database->error_position = 0;
+	PQclear(database->failure);
+	database->failure = NULL;
 	snprintf(database->sqlstate, sizeof(database->sqlstate), "%s", sqlstate);
 }
 
@@ -99,22 +129,22 @@ log_notice(void *database, const PGresult *notice)
 	free(line);
 }
 
-static void
-close_connection(DgDatabase *database)
+void
+dg_close_connection(DgDatabase *database)
 {
 	PQfinish(database->connection);
 	database->connection = NULL;
 }
 
-static PGresult *
-run(DgDatabase *database, const char *sql, DgParameters parameters)
+/* A failure to send shows in the results. */
+static void
+send_statement(DgDatabase *database, const char *sql, DgParameters parameters)
 {
 	char *statement = dg_replaced(sql, SCHEMA_MARK, database->schema ? database->schema : "");
 	const char *values[parameters.count + 1];
 	Oid types[parameters.count + 1];
 	int lengths[parameters.count + 1];
 	int formats[parameters.count + 1];
-	PGresult *result;
 
 	for (int i = 0; i < parameters.count; i++)
 	{
@@ -123,28 +153,102 @@ run(DgDatabase *database, const char *sql, DgParameters parameters)
 		lengths[i] = parameters.items[i].length;
 		formats[i] = parameters.items[i].is_binary;
 	}
-	result = PQexecParams(database->connection, statement, parameters.count, types, values, lengths,
-						  formats, 0);
+	PQsendQueryParams(database->connection, statement, parameters.count, types, values, lengths,
+					  formats, 0);
 	free(statement);
-	if (PQstatus(database->connection) == CONNECTION_OK)
-		database->in_transaction = PQtransactionStatus(database->connection) != PQTRANS_IDLE;
-	if (PQresultStatus(result) == PGRES_TUPLES_OK || PQresultStatus(result) == PGRES_COMMAND_OK)
-		return result;
-	set_error_from(database, result);
-	if (parameters.count > 0 && !parameters.items[0].is_binary)
-		database->error_position = error_position_in(result, parameters.items[0].data);
-	PQclear(result);
-	return NULL;
 }
 
 static bool
-apply_setting(DgDatabase *database, const char *name, const char *value)
+has_succeeded(const PGresult *result)
 {
-	PGresult *result = run(database, "SELECT pg_catalog.set_config($1, $2, false)",
-						   DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_TEXT(value)));
+	return PQresultStatus(result) == PGRES_TUPLES_OK || PQresultStatus(result) == PGRES_COMMAND_OK;
+}
 
-	PQclear(result);
-	return result != NULL;
+/*
+ * Sends the statements in one round trip. Returns the result of the wanted one, or else the first
+ * failure, which is NULL if the connection broke.
+ */
+static PGresult *
+exchange(DgDatabase *database, const Statement *statements, int count, int wanted)
+{
+	PGconn *connection = database->connection;
+	PGresult *kept = NULL;
+	bool has_failed = false;
+
+	PQenterPipelineMode(connection);
+	for (int i = 0; i < count; i++)
+		send_statement(database, statements[i].sql, statements[i].parameters);
+	PQpipelineSync(connection);
+	for (int i = 0; i < count; i++)
+	{
+		PGresult *result = PQgetResult(connection);
+
+		if (!has_failed && (i == wanted || !has_succeeded(result)))
+		{
+			has_failed = !has_succeeded(result);
+			PQclear(kept);
+			kept = result;
+		}
+		else
+			PQclear(result);
+
+		/* A NULL ends each statement's results. */
+		PQclear(PQgetResult(connection));
+	}
+	PQclear(PQgetResult(connection));
+	PQexitPipelineMode(connection);
+	return kept;
+}
+
+static PGresult *
+run_in_transaction(DgDatabase *database, Statement statement)
+{
+	Statement begin = {.sql = database->is_service ? SERVICE_BEGIN : "BEGIN"};
+	Statement settings = {
+		database->is_service ? SERVICE_SETTINGS : SETTINGS,
+		DG_PARAMETERS(DG_AS_TEXT(database->uses_own_search_path ? NULL : PINNED_PATH),
+					  DG_AS_TEXT(dg_login.org)),
+	};
+	PGresult *result;
+
+	if (database->in_transaction)
+		return exchange(database, &statement, 1, 0);
+	if (strncmp(statement.sql, "BEGIN", strlen("BEGIN")) == 0)
+		result = exchange(database, (Statement[]){statement, settings}, 2, 0);
+	else
+		result =
+			exchange(database, (Statement[]){begin, settings, statement, {.sql = "COMMIT"}}, 4, 2);
+	if (PQtransactionStatus(database->connection) == PQTRANS_INERROR)
+		PQclear(PQexec(database->connection, "ROLLBACK"));
+	return result;
+}
+
+static PGresult *
+run(DgDatabase *database, const char *sql, DgParameters parameters)
+{
+	DgWatch watch;
+	DgWaitEnd end;
+	PGresult *result;
+
+	dg_watch_start(&watch, PQsocket(database->connection), database->limit);
+	result = run_in_transaction(database, (Statement){sql, parameters});
+	end = dg_watch_stop(&watch);
+	if (PQstatus(database->connection) == CONNECTION_OK)
+		database->in_transaction = PQtransactionStatus(database->connection) != PQTRANS_IDLE;
+	if (has_succeeded(result))
+		return result;
+
+	if (end == DG_WAIT_TIMED_OUT)
+		set_error(database, CONNECTION_FAILURE,
+				  dg_sprintf("no answer within %.0f seconds", database->limit.seconds));
+	else if (end == DG_WAIT_ABANDONED)
+		set_error(database, DG_ABANDONED_SQLSTATE, dg_sprintf("the statement was given up"));
+	else
+		set_error_from(database, result);
+	if (parameters.count > 0 && !parameters.items[0].is_binary)
+		database->error_position = error_position_in(result, parameters.items[0].data);
+	database->failure = result;
+	return NULL;
 }
 
 static bool
@@ -152,13 +256,19 @@ find_extension(DgDatabase *database)
 {
 	PGresult *result =
 		run(database,
-			"SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'driftguard'",
+			"SELECT pg_catalog.pg_backend_pid(), (SELECT extnamespace::pg_catalog.regnamespace"
+			" FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'driftguard')",
 			DG_NO_PARAMETERS);
 
 	if (result == NULL)
 		return false;
+
+	/* A pooler makes up the process ID that it tells a new client. */
+	database->is_pooled =
+		strtol(PQgetvalue(result, 0, 0), NULL, 10) != PQbackendPID(database->connection);
 	free(database->schema);
-	database->schema = PQntuples(result) > 0 ? dg_sprintf("%s", PQgetvalue(result, 0, 0)) : NULL;
+	database->schema =
+		PQgetisnull(result, 0, 1) ? NULL : dg_sprintf("%s", PQgetvalue(result, 0, 1));
 	PQclear(result);
 	if (database->schema != NULL || !database->needs_extension)
 		return true;
@@ -173,23 +283,29 @@ find_extension(DgDatabase *database)
 static bool
 open_connection(DgDatabase *database)
 {
-	/* A connection string in dbname overrides what comes before it. */
+	char timeout[16] = "";
+
+	/* A connection string in dbname overrides what comes before it. An empty value is none. */
 	const char *keywords[] = {
 		"host",
 		"port",
 		"user",
 		"password",
+		"connect_timeout",
 		"dbname",
 		"fallback_application_name",
 		"client_encoding",
 		NULL,
 	};
 	const char *values[] = {
-		dg_login.host,	  dg_login.port, dg_login.user, database->password,
-		database->dbname, "driftguard",	 "UTF8",		NULL,
+		dg_login.host, dg_login.port, dg_login.user, database->password, timeout, database->dbname,
+		"driftguard",  "UTF8",		  NULL,
 	};
 
-	close_connection(database);
+	if (database->limit.seconds > 0 && getenv("PGCONNECT_TIMEOUT") == NULL)
+		snprintf(timeout, sizeof(timeout), "%.0f",
+				 fmin(database->limit.seconds, LONGEST_CONNECT_SECONDS));
+	dg_close_connection(database);
 	database->connection = dg_allocated(PQconnectdbParams(keywords, values, true));
 	if (PQstatus(database->connection) != CONNECTION_OK)
 	{
@@ -197,11 +313,9 @@ open_connection(DgDatabase *database)
 		return false;
 	}
 	PQsetNoticeReceiver(database->connection, log_notice, database);
-	if (!apply_setting(database, "search_path", PINNED_PATH) ||
-		(dg_login.org != NULL && !apply_setting(database, "driftguard.org", dg_login.org)) ||
-		!find_extension(database))
+	if (!find_extension(database))
 	{
-		close_connection(database);
+		dg_close_connection(database);
 		return false;
 	}
 	database->connections++;
@@ -227,6 +341,7 @@ dg_connect_to(const char *dbname, bool needs_extension)
 	DgDatabase *database = dg_allocated(calloc(1, sizeof(*database)));
 
 	database->dbname = dbname;
+	database->limit = dg_login.limit;
 	database->needs_extension = needs_extension;
 	if (dg_login.always_prompts)
 		ask_for_password(database);
@@ -256,6 +371,7 @@ dg_database_copy(const DgDatabase *database)
 	DgDatabase *copy = dg_allocated(calloc(1, sizeof(*copy)));
 
 	copy->dbname = database->dbname;
+	copy->limit = database->limit;
 	copy->needs_extension = database->needs_extension;
 	if (database->password != NULL)
 		copy->password = dg_sprintf("%s", database->password);
@@ -265,7 +381,8 @@ dg_database_copy(const DgDatabase *database)
 void
 dg_disconnect(DgDatabase *database)
 {
-	close_connection(database);
+	dg_close_connection(database);
+	PQclear(database->failure);
 	free(database->error);
 	free(database->password);
 	free(database->schema);
@@ -335,13 +452,17 @@ dg_execute(DgDatabase *database, const char *sql, DgParameters parameters)
 void
 dg_use_own_search_path(DgDatabase *database)
 {
-	dg_execute(database, "RESET search_path", DG_NO_PARAMETERS);
+	database->uses_own_search_path = true;
+	if (database->in_transaction)
+		dg_execute(database, "SET LOCAL search_path TO DEFAULT", DG_NO_PARAMETERS);
 }
 
 void
 dg_pin_search_path(DgDatabase *database)
 {
-	dg_execute(database, "SET search_path = " PINNED_PATH, DG_NO_PARAMETERS);
+	database->uses_own_search_path = false;
+	if (database->in_transaction)
+		dg_execute(database, "SET LOCAL search_path = " PINNED_PATH, DG_NO_PARAMETERS);
 }
 
 const char *

@@ -1,14 +1,23 @@
 /*
  * Connecting, and running statements with parameters.
  *
- * A connection speaks UTF-8, works in the organisation of --org, and has only pg_catalog on its
- * search_path. In a statement, @extschema@ stands for the schema of the drift_* functions.
+ * A statement runs in UTF-8, in the organisation of --org, and with only pg_catalog on its
+ * search_path. In it, @extschema@ stands for the schema of the drift_* functions.
+ *
+ * A pooler may give the session to another client after any transaction, so nothing may outlast
+ * one: no plain SET, no PREPARE. Settings are made anew in each transaction. A statement that
+ * starts with BEGIN opens one, and any other statement outside of one gets its own.
  */
 #ifndef DG_PROGRAM_DATABASE_H
 #define DG_PROGRAM_DATABASE_H
 
 #include <libpq-fe.h>
 #include <stdbool.h>
+
+#include "program/support/watchdog.h"
+
+/* The SQLSTATE of a statement whose limit said that nobody waits for it any more. */
+#define DG_ABANDONED_SQLSTATE "08DGA"
 
 /* The options that every command shares. They do not change once dg_connect() has returned. */
 typedef struct DgLogin
@@ -20,6 +29,7 @@ typedef struct DgLogin
 	const char *org;
 	bool never_prompts;
 	bool always_prompts;
+	DgWaitLimit limit; /* what a new handle starts with */
 } DgLogin;
 
 extern DgLogin dg_login;
@@ -31,8 +41,12 @@ typedef struct DgDatabase
 	char *error;				/* the last failure in one line, with its detail and hint */
 	char sqlstate[6];			/* of the last failure; 08006 if the database is away */
 	int error_position;			/* in characters from 1, within $1 if that was run as SQL; else 0 */
-	int connections;			/* how many were made: after a new one, LISTEN and SET are gone */
+	PGresult *failure;			/* the server's report of the last failure, or NULL */
+	int connections;			/* how many were made: after a new one, LISTEN is gone */
+	bool is_pooled;				/* the session may differ from one transaction to the next */
 	const char *notice_subject; /* if set, it is named before each of the server's notices */
+	DgWaitLimit limit;			/* of each statement. Reaching it closes the connection */
+	bool is_service;			/* set it for the service role's statements: see SERVICE_SETTINGS */
 
 	/* Private. */
 	const char *dbname;
@@ -40,6 +54,7 @@ typedef struct DgDatabase
 	char *schema;
 	bool needs_extension;
 	bool in_transaction;
+	bool uses_own_search_path;
 } DgDatabase;
 
 typedef struct DgParameter
@@ -73,6 +88,9 @@ extern DgDatabase *dg_connect_to(const char *dbname, bool needs_extension);
 extern DgDatabase *dg_database_copy(const DgDatabase *database);
 
 extern void dg_disconnect(DgDatabase *database);
+
+/* Frees libpq's buffers, which never shrink. The next statement connects again. */
+extern void dg_close_connection(DgDatabase *database);
 
 extern bool dg_has_extension(const DgDatabase *database);
 

@@ -1,9 +1,10 @@
 """Keys and Fernet tokens, and the places where a secret must never be."""
 
 import base64
+import hashlib
 import json
 import os
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from cryptography.fernet import Fernet, InvalidToken
 
 from cluster import wait_for
 from receiver import SLACK_PATH
-from serving import DRIFTING, LOOPBACK, ROLE
+from serving import DRIFTING, LOOPBACK, ROLE, Service
 
 pytestmark = pytest.mark.one_version
 
@@ -136,3 +137,32 @@ def test_no_secret_in_a_view_a_log_an_argument_or_a_dump(
               "arguments": arguments}
     assert [(place, secret) for place, text in places.items() for secret in secrets
             if secret in text] == []
+
+
+@pytest.mark.parametrize("settings", [
+    {"log_statement": "all"},
+    {"log_min_duration_statement": 0, "log_parameter_max_length_on_error": -1},
+    {"session_preload_libraries": "auto_explain", "auto_explain.log_min_duration": 0,
+     "auto_explain.log_verbose": "on", "auto_explain.log_nested_statements": "on"},
+], ids=["statements", "durations", "plans"])
+def test_no_file_or_credential_in_the_servers_log(new_cluster, tmp_path, ftp, receiver, settings):
+    card = b"4111-1111-private"
+    files = {"clean.json": b'{"id": 1, "name": "%s"}' % card, "drift.json": b'{"id": "%s"}' % card,
+             "cut.json": b'{"id": "%s' % card, "bare.json": b'{"id": %s}' % card,
+             "cut.xml": b"<a>%s</b>" % card, "cut.csv": b'a,b\n"%s' % card}
+    ftp.put(files)
+    with closing(Service(new_cluster(settings).create_database("shop"), tmp_path)) as service:
+        service.add_channel("hook", "webhook", receiver.url("/hook"))
+        service.add_connection("in", "ftp", ftp.settings, ftp.credentials)
+        start = len(service.db.cluster.log)
+        service.poll("in")
+        service.run("key", "rotate", "-U", ROLE)
+        server = service.serve()
+        statuses = [server.post(f"{service.token}?filename={name}", body).status
+                    for name, body in files.items()]
+        assert statuses == [200, 200, 422, 422, 422, 422]
+        wait_for(lambda: receiver.seen, "a delivery")
+    log = service.db.cluster.log[start:]
+    assert "LOG: " in log
+    token_hash = hashlib.sha256(service.token.encode()).hexdigest()
+    assert [text for text in ["4111-", card.hex(), token_hash, "gAAAAA"] if text in log] == []

@@ -2,6 +2,7 @@
 
 import http.client
 import itertools
+import signal
 import threading
 import time
 from collections import Counter
@@ -124,8 +125,7 @@ def test_an_open_transaction_does_not_keep_the_sessions_from_others(service, rec
     with closing(service.db.connect()) as editor:
         editor.cursor().execute("BEGIN; SELECT drift_channel_alter('held', 'major')")
         receiver.release.set()
-        waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
-        wait_for(lambda: service.db.value(waiting) or "lock timeout" in server.log, "the wait")
+        wait_for(lambda: "lock timeout" in server.log, "the end of the wait")
         assert server.post(service.token, CLEAN).status == 200
     assert service.db.value("SELECT queued FROM driftguard.channels") == 1
 
@@ -143,7 +143,13 @@ def test_two_programs_share_the_work(service, receiver, ftp):
     pause = "SELECT drift_connection_alter(name, paused => %s) FROM driftguard.connections"
     service.db.execute(pause, [True])
     servers = [service.serve("--max-polls", "1") for _ in range(2)]
+
+    # The server is held still until each program has a poll, or a quick one could take all six.
+    ftp.process.send_signal(signal.SIGSTOP)
     service.db.execute(pause, [False])
+    leases = "SELECT count(leased_by) FROM driftguard.connection"
+    wait_for(lambda: service.db.value(leases) == 2, "a poll in each program")
+    ftp.process.send_signal(signal.SIGCONT)
     for n in range(60, 80):
         assert servers[n % 2].post(service.token, with_new_column(n)).status == 200
     wait_for(lambda: len(service.files()) == 60, "the polls")

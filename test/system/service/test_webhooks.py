@@ -104,16 +104,17 @@ def test_refusals(service):
 
 
 @pytest.mark.one_version
-def test_each_token_has_600_requests_a_minute(service):
-    server = service.serve()
+def test_each_token_has_its_requests_a_minute(service):
+    assert "for each token (600)" in service.run("serve", "--help").stdout
+    server = service.serve("--rate", "20")
     other = service.db.value("SELECT drift_monitor_create('feed')")
     with ThreadPoolExecutor(4) as pool:
-        replies = list(pool.map(lambda _: server.post(service.token, CLEAN), range(605)))
+        replies = list(pool.map(lambda _: server.post(service.token, CLEAN), range(25)))
     refused = [reply for reply in replies if reply.status != 200]
     assert [reply.refusal for reply in refused] == [(429, "rate_limited")] * 5
     assert 1 <= int(refused[0].headers["Retry-After"]) <= 60
     assert server.post(other, CLEAN).status == 200
-    assert service.db.value("SELECT sum(documents) FROM driftguard.usage") == 601
+    assert service.db.value("SELECT sum(documents) FROM driftguard.usage") == 21
 
 
 @pytest.mark.one_version
@@ -210,6 +211,13 @@ def test_tls(service, certificate):
         client.request("POST", f"/api/webhook/{service.token}", body)
         assert Reply.of(client.getresponse()).status == status
         client.close()
+
+    for version, is_accepted in [("tls1", False), ("tls1_1", False), ("tls1_2", True),
+                                 ("tls1_3", True)]:
+        shaken = run("openssl", "s_client", "-connect", f"127.0.0.1:{server.port}", f"-{version}",
+                     "-cipher", "ALL:@SECLEVEL=0", input="", check=False)
+        assert "CONNECTED" in shaken.stdout
+        assert ("Cipher is (NONE)" not in shaken.stdout) == is_accepted, version
 
 
 @pytest.mark.one_version
