@@ -38,6 +38,25 @@
 #define dg_is_enforced(constraint) true
 #endif
 
+/* From 16 on, what a statement needs of a relation is listed apart from its range table. */
+#if PG_VERSION_NUM >= 160000
+#define DgPermissions RTEPermissionInfo
+#define dg_query_permissions(query) ((query)->rteperminfos)
+#define DG_PERMISSION_HOOK_PARAMETERS List *range_table, List *permissions, bool raises
+#define DG_PERMISSION_HOOK_ARGUMENTS range_table, permissions, raises
+#define dg_backend_at(index) pgstat_get_local_beentry_by_index(index)
+#else
+#define DgPermissions RangeTblEntry
+#define dg_query_permissions(query) ((query)->rtable)
+#define DG_PERMISSION_HOOK_PARAMETERS List *permissions, bool raises
+#define DG_PERMISSION_HOOK_ARGUMENTS permissions, raises
+#define dg_backend_at(index) pgstat_fetch_stat_local_beentry(index)
+#endif
+
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
 /* Tables have constraints of this kind from 18 on. */
 #if PG_VERSION_NUM < 170000
 #define CONSTRAINT_NOTNULL 'n'

@@ -29,6 +29,20 @@ dg_relation_text(DgRelationName relation)
 	return psprintf("%s.%s", dg_quote(relation.schema), dg_quote(relation.name));
 }
 
+DgRelationName
+dg_relation_name_of(Oid relation)
+{
+	const char *schema = get_namespace_name(get_rel_namespace(relation));
+
+	return (DgRelationName){schema, schema ? get_rel_name(relation) : NULL};
+}
+
+Oid
+dg_relation_id_of(DgRelationName relation)
+{
+	return get_relname_relid(relation.name, get_namespace_oid(relation.schema, true));
+}
+
 const char *
 dg_default_contract_name(DgRelationName relation)
 {

@@ -15,6 +15,10 @@ extern const char *dg_quote(const char *identifier);
 /* "schema.name" as SQL spells it, or NULL for no relation. */
 extern const char *dg_relation_text(DgRelationName relation);
 
+/* By the present catalogs, with no lock. A relation that is missing has no name, and no OID. */
+extern DgRelationName dg_relation_name_of(Oid relation);
+extern Oid dg_relation_id_of(DgRelationName relation);
+
 /* What a contract on the relation is called by default: its name, qualified outside public. */
 extern const char *dg_default_contract_name(DgRelationName relation);
 

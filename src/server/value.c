@@ -3,6 +3,7 @@
 
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
+#include "utils/timestamp.h"
 
 #include "server/value.h"
 
@@ -69,6 +70,18 @@ DgValue
 dg_bool(bool flag)
 {
 	return (DgValue){BOOLOID, BoolGetDatum(flag), false};
+}
+
+DgValue
+dg_oid(Oid oid)
+{
+	return (DgValue){OIDOID, ObjectIdGetDatum(oid), false};
+}
+
+DgValue
+dg_time(TimestampTz time)
+{
+	return (DgValue){TIMESTAMPTZOID, TimestampTzGetDatum(time), time == DT_NOBEGIN};
 }
 
 char *

@@ -2,6 +2,7 @@
 #ifndef DG_VALUE_H
 #define DG_VALUE_H
 
+#include "datatype/timestamp.h"
 #include "utils/array.h"
 #include "utils/jsonb.h"
 
@@ -23,7 +24,11 @@ extern DgValue dg_text_array(DgStrings strings);
 extern DgValue dg_int4(int32 number);
 extern DgValue dg_int8(int64 number);
 extern DgValue dg_bool(bool flag);
+extern DgValue dg_oid(Oid oid);
 extern DgValue dg_null(Oid type);
+
+/* DT_NOBEGIN stands for never, and gives NULL. */
+extern DgValue dg_time(TimestampTz time);
 
 /* A text value as a C string, or NULL. */
 extern char *dg_string(DgValue value);

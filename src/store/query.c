@@ -130,6 +130,12 @@ copy_result(MemoryContext memory)
 DgRows
 dg_query(const char *sql, const DgValue *arguments, int count)
 {
+	return dg_query_as_of(NULL, sql, arguments, count);
+}
+
+DgRows
+dg_query_as_of(Snapshot snapshot, const char *sql, const DgValue *arguments, int count)
+{
 	MemoryContext memory = CurrentMemoryContext;
 	Caller caller = become_owner();
 	Datum *values;
@@ -147,8 +153,8 @@ dg_query(const char *sql, const DgValue *arguments, int count)
 		nulls[i] = arguments[i].is_null ? 'n' : ' ';
 	}
 	plan = plan_for(sql, arguments, count);
-	status = SPI_execute_snapshot(plan, values, nulls, GetLatestSnapshot(), InvalidSnapshot, false,
-								  true, 0);
+	status = SPI_execute_snapshot(plan, values, nulls, snapshot ? snapshot : GetLatestSnapshot(),
+								  InvalidSnapshot, snapshot != NULL, true, 0);
 	if (status < 0)
 		elog(ERROR, "could not run \"%s\": %s", sql, SPI_result_code_string(status));
 	rows = copy_result(memory);

@@ -10,6 +10,7 @@
 
 #include "access/htup.h"
 #include "access/tupdesc.h"
+#include "utils/snapshot.h"
 
 #include "server/value.h"
 
@@ -24,6 +25,10 @@ typedef struct DgRows
 
 /* sql must be a string constant: its plan is kept under its address. */
 extern DgRows dg_query(const char *sql, const DgValue *arguments, int count);
+
+/* The same for a query that only reads, under a snapshot of the caller's. */
+extern DgRows dg_query_as_of(Snapshot snapshot, const char *sql, const DgValue *arguments,
+							 int count);
 
 /* Rows and columns count from 0. */
 extern DgValue dg_cell(DgRows rows, int row, int column);
