@@ -144,6 +144,9 @@ resolve_column(ParseState *state, ColumnRef *reference)
 	int32 modifier;
 	Oid type;
 
+	if (column == NULL && strcmp(name, DG_FORMER_NAME) == 0)
+		return transformExpr(state, dg_parse_expression("pg_catalog.system_user()"),
+							 state->p_expr_kind);
 	if (column == NULL)
 		dg_fail(DG_INVALID, "column \"%s\" has no known type", name);
 	type = column_type(column, &modifier);
@@ -309,6 +312,8 @@ make_safe(Node *node, void *context)
 			make_operands_safe(analyser, (A_Expr *) node);
 			return false;
 		case T_TypeName:
+			if (type_is_rowtype(type_named((TypeName *) node)))
+				wait_for_no_lock();
 			if (((TypeName *) node)->typmods != NIL &&
 				!dg_is_built_in(type_named((TypeName *) node)))
 				dg_fail(DG_INVALID, "only the type's own code can read its modifier");

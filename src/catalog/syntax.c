@@ -78,6 +78,28 @@ only_statement(const char *text, RawParseMode mode)
 	return linitial_node(RawStmt, statements)->stmt;
 }
 
+/*
+ * PostgreSQL 16 made SYSTEM_USER a key word, and prints it in capitals. In lower case it may be a
+ * column, as 15 printed it. The reference takes the call's memory, since raw trees have no mutator.
+ */
+static bool
+find_former_names(Node *node, void *text)
+{
+	FuncCall *call = (FuncCall *) node;
+	ColumnRef reference = {.type = T_ColumnRef};
+
+	if (node == NULL)
+		return false;
+	if (!IsA(node, FuncCall) || call->funcformat != COERCE_SQL_SYNTAX || call->args != NIL ||
+		strncmp((char *) text + call->location, DG_FORMER_NAME, strlen(DG_FORMER_NAME)) != 0)
+		return raw_expression_tree_walker(node, find_former_names, text);
+	StaticAssertStmt(sizeof(ColumnRef) <= sizeof(FuncCall), "a reference must fit in a call");
+	reference.fields = list_make1(llast(call->funcname));
+	reference.location = call->location;
+	memcpy(node, &reference, sizeof(reference));
+	return false;
+}
+
 /* In this mode the parser takes whatever may follow SELECT. */
 Node *
 dg_parse_expression(const char *text)
@@ -89,6 +111,7 @@ dg_parse_expression(const char *text)
 	if (list_length(targets) != 1 || linitial_node(ResTarget, targets)->name != NULL ||
 		!equal(query, makeNode(SelectStmt)))
 		dg_fail(DG_INVALID, "it is not one expression");
+	(void) find_former_names((Node *) targets, (void *) text);
 	return linitial_node(ResTarget, targets)->val;
 }
 
@@ -268,8 +291,16 @@ spell_as_restored(Node *node, void *context)
 	if (IsA(node, A_Expr))
 		((A_Expr *) node)->rexpr = with_cast_on_elements(((A_Expr *) node)->rexpr);
 	else if (IsA(node, FuncCall))
-		foreach(cell, ((FuncCall *) node)->args)
+	{
+		FuncCall *call = (FuncCall *) node;
+
+		/* The parser supplies this schema for a function whose name has become a key word. */
+		if (list_length(call->funcname) == 2 &&
+			strcmp(strVal(linitial(call->funcname)), "pg_catalog") == 0)
+			call->funcname = list_make1(lsecond(call->funcname));
+		foreach(cell, call->args)
 			lfirst(cell) = with_cast_on_elements(lfirst(cell));
+	}
 	else if (IsA(node, ResTarget) && ((ResTarget *) node)->name == NULL)
 		((ResTarget *) node)->name = FigureColname(((ResTarget *) node)->val);
 	return raw_expression_tree_walker(node, spell_as_restored, context);

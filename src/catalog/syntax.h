@@ -10,7 +10,10 @@
  */
 extern bool dg_try_reading(void (*work)(void *), void *argument);
 
-/* The raw parse tree. Raises unless the text is one expression. */
+#define DG_FORMER_NAME "system_user"
+
+/* The raw parse tree, where DG_FORMER_NAME is a column. Raises unless the text is one expression.
+ */
 extern Node *dg_parse_expression(const char *text);
 
 /*
