@@ -14,6 +14,5 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 
 \ir definitions.sql
 \ir event_triggers.sql
-\ir compatibility_triggers.sql
 \ir privileges.sql
 \ir replication_triggers.sql

@@ -11,6 +11,5 @@ DROP INDEX driftguard.event_inbox;
 \ir ../store/inbox_order.sql
 
 \ir ../definitions.sql
-\ir ../compatibility_triggers.sql
 
 \ir finish.sql

@@ -19,6 +19,7 @@
 #include "guard/commands.h"
 #include "guard/guard.h"
 #include "guard/outcome.h"
+#include "guard/signatures.h"
 #include "guard/touched.h"
 #include "server/settings.h"
 #include "store/installation.h"
@@ -32,6 +33,7 @@ dg_note_ddl(PG_FUNCTION_ARGS)
 	if (!CALLED_AS_EVENT_TRIGGER(fcinfo))
 		ereport(ERROR, errcode(ERRCODE_E_R_I_E_EVENT_TRIGGER_PROTOCOL_VIOLATED),
 				errmsg("this function can only be called as an event trigger"));
+	dg_complete_signatures(((EventTriggerData *) fcinfo->context)->parsetree);
 	if (dg_guard_setting != DG_GUARD_OFF && !IsBinaryUpgrade && !creating_extension)
 		dg_commands_note((EventTriggerData *) fcinfo->context);
 	PG_RETURN_VOID();

@@ -2,7 +2,7 @@
 #ifndef DG_CHANNELS_H
 #define DG_CHANNELS_H
 
-#include "store/outbox.h"
+#include "server/value.h"
 
 typedef struct DgChannel
 {

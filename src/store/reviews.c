@@ -5,8 +5,8 @@
 
 #include "core/compare/report.h"
 #include "server/shape_json.h"
-#include "store/channels.h"
 #include "store/notify.h"
+#include "store/outbox.h"
 #include "store/query.h"
 #include "store/reviews.h"
 

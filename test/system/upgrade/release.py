@@ -2,6 +2,7 @@
 
 import os
 import runpy
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -40,3 +41,10 @@ class Release(Installation):
         self.root = scratch_folder()
         staged = run(SOURCE / "test/stage", self.root, env={**os.environ, "DG_BUILD": ""})
         self.bindir = Path(staged.stdout.strip())
+
+    def install_over(self, newer: Installation) -> None:
+        """Replaces the files as a package does, so that running servers keep the old library."""
+        for file in newer.root.rglob("driftguard*"):
+            target = self.root / file.relative_to(newer.root)
+            target.unlink(missing_ok=True)
+            shutil.copy(file, target)

@@ -2,6 +2,7 @@
 
 from changes import CORRECTED_VERDICTS, NEEDS_THE_UPDATE, NEW_CALLS
 from old_store import UPDATE, assert_guarded, rows, user_views, verdicts
+from release import Release, released_test_module
 from shop import fails
 
 FINGERPRINTS = """
@@ -45,7 +46,7 @@ def test_an_old_export_is_imported_whole(not_updated, old):
         " WHERE NOT new.shape @> old.shape"
     ) == []
 
-    # 0.1.0's export does not say that the loss of a relation was accepted.
+    # An import marks a contract as retired only in mode off, and this one is in mode track.
     lost = ("marts.retired", "relation_missing", "marts.retired", 100, True)
     assert verdicts(not_updated) ^ old.verdicts == CORRECTED_VERDICTS | {lost}
 
@@ -79,3 +80,19 @@ def test_an_open_connection_goes_on_through_the_update(not_updated):
     not_updated.execute("SELECT drift_check(); ALTER TABLE orders ADD COLUMN early text")
     not_updated.connect().cursor().execute(UPDATE)
     assert_guarded(not_updated)
+
+
+def test_a_connection_with_the_old_library_goes_on_after_the_update(
+    request, new_cluster, installation
+):
+    files = Release()
+    server = new_cluster(installation=files)
+    request.addfinalizer(lambda: (server.stop(), files.remove()))
+    db = server.create_database("shop")
+    released_test_module("shop")["open_shop"](db)
+
+    files.install_over(installation)
+    db.connect().cursor().execute(UPDATE)
+    assert db.execute("SELECT FROM pg_settings WHERE name = 'driftguard.copy_store'") == []
+    db.execute("GRANT SELECT ON orders TO PUBLIC; COMMENT ON TABLE orders IS 'still works'")
+    assert_guarded(db)

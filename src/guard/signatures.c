@@ -2,7 +2,7 @@
  * Lets a command name one of our functions by the signature that it had in an older release.
  *
  * A dump spells out every argument in GRANT and REVOKE, and a function gains arguments at its end.
- * So an event trigger adds the missing ones to the command, before the server looks it up. The
+ * So the missing ones are added to the command, before the server looks the function up. The
  * server has made its own copy of any parse tree that is cached.
  */
 #include "postgres.h"
@@ -11,16 +11,14 @@
 #include "catalog/dependency.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_proc.h"
-#include "commands/event_trigger.h"
 #include "commands/extension.h"
-#include "fmgr.h"
 #include "nodes/makefuncs.h"
 #include "parser/parse_func.h"
 #include "parser/parse_type.h"
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
-PG_FUNCTION_INFO_V1(dg_complete_signatures);
+#include "guard/signatures.h"
 
 static bool
 is_ours(Oid function)
@@ -117,17 +115,12 @@ functions_named_by(Node *command)
 	}
 }
 
-Datum
-dg_complete_signatures(PG_FUNCTION_ARGS)
+void
+dg_complete_signatures(Node *command)
 {
-	List *functions;
+	List *functions = functions_named_by(command);
 	ListCell *cell;
 
-	if (!CALLED_AS_EVENT_TRIGGER(fcinfo))
-		ereport(ERROR, errcode(ERRCODE_E_R_I_E_EVENT_TRIGGER_PROTOCOL_VIOLATED),
-				errmsg("this function can only be called as an event trigger"));
-	functions = functions_named_by(((EventTriggerData *) fcinfo->context)->parsetree);
 	foreach(cell, functions)
 		complete_signature(lfirst(cell));
-	PG_RETURN_VOID();
 }
