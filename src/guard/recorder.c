@@ -30,6 +30,10 @@
 #define FINISH_WAIT_MS 3000
 #define RETRY_MS 10
 
+/*
+ * A worker loads the installed library, which can be newer than the backend's. So a change to this
+ * layout, or to that of a packed event, needs an entry point with a new name.
+ */
 typedef struct Parcel
 {
 	pg_atomic_uint32 is_received; /* set once the worker has attached */
@@ -49,30 +53,18 @@ static const char *const worker_settings[][2] = {
 };
 
 PGDLLEXPORT void dg_recorder_main(Datum handle);
+PGDLLEXPORT void dg_recorder_main_2(Datum handle);
 
-void
-dg_recorder_main(Datum handle)
+/* Returns the id of the first event, after the commit. */
+static uint64
+record_events(Oid database, char *cursor, int count)
 {
-	dsm_segment *segment = dsm_attach(DatumGetUInt32(handle));
-	Parcel *parcel;
-	char *cursor;
 	int64 first;
-
-	/* The backend was cancelled or gave up before this worker started. */
-	if (segment == NULL)
-		return;
-	parcel = dsm_segment_address(segment);
-	pg_atomic_write_u32(&parcel->is_received, true);
-	cursor = parcel->events;
-
-	/* Whoever may end the refused session may end this worker, as DROP DATABASE has to. */
-	MyProc->roleId = parcel->session_role;
 
 	/* The default handler exits at once, which is a PANIC in the middle of a write. */
 	pqsignal(SIGTERM, die);
 	BackgroundWorkerUnblockSignals();
-	BackgroundWorkerInitializeConnectionByOid(parcel->database, InvalidOid,
-											  BGWORKER_BYPASS_ALLOWCONN);
+	BackgroundWorkerInitializeConnectionByOid(database, InvalidOid, BGWORKER_BYPASS_ALLOWCONN);
 	for (int i = 0; i < DG_LENGTH(worker_settings); i++)
 		SetConfigOption(worker_settings[i][0], worker_settings[i][1], PGC_SUSET, PGC_S_OVERRIDE);
 
@@ -80,11 +72,52 @@ dg_recorder_main(Datum handle)
 	StartTransactionCommand();
 	PushActiveSnapshot(GetTransactionSnapshot());
 	first = dg_event_record_packed(&cursor);
-	for (int i = 1; i < parcel->count; i++)
+	for (int i = 1; i < count; i++)
 		(void) dg_event_record_packed(&cursor);
 	PopActiveSnapshot();
 	CommitTransactionCommand();
-	pg_atomic_write_u64(&parcel->first_event, (uint64) first);
+	return (uint64) first;
+}
+
+void
+dg_recorder_main_2(Datum handle)
+{
+	dsm_segment *segment = dsm_attach(DatumGetUInt32(handle));
+	Parcel *parcel;
+
+	/* The backend was cancelled or gave up before this worker started. */
+	if (segment == NULL)
+		return;
+	parcel = dsm_segment_address(segment);
+	pg_atomic_write_u32(&parcel->is_received, true);
+
+	/* Whoever may end the refused session may end this worker, as DROP DATABASE has to. */
+	MyProc->roleId = parcel->session_role;
+	pg_atomic_write_u64(&parcel->first_event,
+						record_events(parcel->database, parcel->events, parcel->count));
+}
+
+/* For a backend that still has the library of 0.1.0, which pins the segment. */
+void
+dg_recorder_main(Datum handle)
+{
+	dsm_segment *segment = dsm_attach(DatumGetUInt32(handle));
+	struct
+	{
+		pg_atomic_flag unpinned;
+		pg_atomic_uint64 first_event;
+		Oid database;
+		int count;
+		char events[FLEXIBLE_ARRAY_MEMBER];
+	} * parcel;
+
+	if (segment == NULL)
+		return;
+	parcel = dsm_segment_address(segment);
+	if (pg_atomic_test_set_flag(&parcel->unpinned))
+		dsm_unpin_segment(dsm_segment_handle(segment));
+	pg_atomic_write_u64(&parcel->first_event,
+						record_events(parcel->database, parcel->events, parcel->count));
 }
 
 static void
@@ -106,7 +139,7 @@ start_worker(dsm_segment *segment)
 		.bgw_start_time = BgWorkerStart_RecoveryFinished,
 		.bgw_restart_time = BGW_NEVER_RESTART,
 		.bgw_library_name = "$libdir/driftguard",
-		.bgw_function_name = "dg_recorder_main",
+		.bgw_function_name = "dg_recorder_main_2",
 		.bgw_main_arg = UInt32GetDatum(dsm_segment_handle(segment)),
 		.bgw_notify_pid = MyProcPid,
 	};
