@@ -196,6 +196,41 @@ def test_migration_that_changes_indexes_concurrently(db):
     assert [code for code, _ in changes(orders)] == ["constraint_dropped"]
 
 
+SWAP = """
+CREATE {} INDEX CONCURRENTLY IF NOT EXISTS "Next" ON ONLY public.orders USING btree({});
+DROP INDEX CONCURRENTLY one_each;
+ALTER INDEX "Next" RENAME TO one_each;
+"""
+
+
+def test_migration_that_swaps_an_index(db):
+    db.execute("CREATE UNIQUE INDEX one_each ON orders (customer); SELECT drift_accept('orders')")
+    driftguard(db, "check", "-m", "-", input=SWAP.format("UNIQUE", "customer"))
+    for weaker in SWAP.format("", "customer"), SWAP.format("UNIQUE", "customer, id"):
+        [orders] = results(db, "check", "orders", "-m", "-", input=weaker, code=1)
+        assert [code for code, _ in changes(orders)] == ["constraint_dropped"]
+
+
+@pytest.mark.one_version
+def test_migration_indexes_a_large_table_only_on_request(db):
+    db.execute("""
+        CREATE TABLE large (id integer, filler text);
+        ALTER TABLE large ALTER filler SET STORAGE PLAIN;
+        INSERT INTO large SELECT n, repeat('x', 5000) FROM generate_series(1, 1400) n;
+    """)
+    for needed in (
+        "\nCREATE UNIQUE INDEX CONCURRENTLY ON large (id)",
+        "\nCREATE INDEX CONCURRENTLY next ON large (id); ALTER INDEX next RENAME TO by_id",
+    ):
+        assert ':2: the migration would block writes to table large' in error_of(
+            db, "check", "-m", "-", input=needed
+        )
+        driftguard(db, "check", "-m", "-", "--allow-rewrite", input=needed)
+
+    db.connect(autocommit=False).cursor().execute("INSERT INTO large VALUES (0)")
+    driftguard(db, "check", "-m", "-", input="CREATE INDEX CONCURRENTLY by_id ON large (id)")
+
+
 def test_migrations_that_cannot_be_tried(db, tmp_path):
     first = write(tmp_path / "1.sql", "-- é\nSELECT 1;\n")
     path = tmp_path / "2.sql"
@@ -204,7 +239,7 @@ def test_migrations_that_cannot_be_tried(db, tmp_path):
         ("ALTER TABLE absent DROP id", '"absent" does not exist'),
         ("BEGIN; DROP TABLE orders; COMMIT; BEGIN; COMMIT;", "transaction control"),
         ("DROP TABLE orders; COMMIT;", "transaction control"),
-        ("CREATE UNIQUE INDEX CONCURRENTLY ON orders (id)", "CONCURRENTLY"),
+        ("SELECT 1;\nCREATE INDEX CONCURRENTLY ON a.b.c.d (id)", f"{path}:2: improper"),
         ("\\echo a \\\\ DROP TABLE orders;", f"{path}:1: syntax error"),
         ("\\i other.sql", f"{path}:1: syntax error"),
         ("SELECT 1;\0DROP TABLE orders", "zero byte"),

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "program/commands/commands.h"
+#include "program/commands/concurrently.h"
 #include "program/commands/document.h"
 #include "program/commands/findings.h"
 #include "program/commands/migration.h"
@@ -37,7 +38,8 @@ static const DgOption options[] = {
 	{"no-record", 0, NULL, "put no event in the inbox", .flag = &records_nothing},
 	{"file-format", 0, "FORMAT", DG_FILE_FORMAT_HELP, .value = &document_options.format},
 	{"encoding", 0, "NAME", DG_ENCODING_HELP, .value = &document_options.encoding},
-	{"allow-rewrite", 0, NULL, "let the migration rewrite a large table", .flag = &allows_rewrite},
+	{"allow-rewrite", 0, NULL, "let the migration rewrite or index a large table",
+	 .flag = &allows_rewrite},
 	{"lock-timeout", 0, "TIME", "how long the migration waits for a lock (2s)",
 	 .value = &lock_timeout},
 	{0},
@@ -149,6 +151,8 @@ check_migration(DgDatabase *database, DgArguments contracts)
 	json_object *before = check_relations_or_files(database, contracts, false);
 	json_object *findings;
 	PGresult *changes;
+
+	dg_fit_into_transaction(&migration, database, allows_rewrite);
 
 	/*
 	 * This transaction is never ended. A rollback keeps a migration's advisory locks and prepared

@@ -1,15 +1,10 @@
-/*
- * Migration files as people save them.
- *
- * SQL is scanned only as far as is needed to find where statements begin and end. What is left
- * out is overwritten with spaces, so that lines keep their numbers.
- */
+/* Migration files as people save them. */
 #include "program/commands/migration.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "program/commands/statements.h"
 #include "program/support/file.h"
 
 #define MARK_PADDING "- \t"
@@ -38,138 +33,6 @@ static const Mark marks[] = {
 	{.text = "//@undo", .starts_down = true},
 };
 
-/* psql's commands that change nothing in the database. pg_dump writes the first two. */
-static const char *const idle_commands[] = {"\\restrict", "\\unrestrict", "\\echo", "\\timing",
-											"\\set ON_ERROR_STOP"};
-
-typedef struct Statement
-{
-	char *start;
-	char *end; /* past its semicolon */
-} Statement;
-
-static bool
-is_word_character(char character)
-{
-	return isalnum((unsigned char) character) || character == '_' || (character & 0x80) != 0;
-}
-
-static bool
-starts_with_word(const char *text, const char *word)
-{
-	return strncasecmp(text, word, strlen(word)) == 0 && !is_word_character(text[strlen(word)]);
-}
-
-static char *
-skip_block_comment(char *at)
-{
-	int depth = 0;
-
-	do
-	{
-		int step = strncmp(at, "/*", 2) == 0 ? 1 : strncmp(at, "*/", 2) == 0 ? -1 : 0;
-
-		depth += step;
-		at += step != 0 ? 2 : 1;
-	} while (depth > 0 && *at != '\0');
-	return at;
-}
-
-static char *
-skip_quoted(char *at, bool has_escapes)
-{
-	char quote = *at++;
-
-	for (; *at != '\0'; at++)
-	{
-		if ((has_escapes && at[0] == '\\' && at[1] != '\0') || (at[0] == quote && at[1] == quote))
-			at++;
-		else if (*at == quote)
-			return at + 1;
-	}
-	return at;
-}
-
-static char *
-skip_dollar_quoted(char *at)
-{
-	size_t tag_length = 1;
-
-	while (is_word_character(at[tag_length]))
-		tag_length++;
-	if (at[tag_length] != '$' || isdigit((unsigned char) at[1]))
-		return at + 1;
-	tag_length++;
-	for (char *end = at + tag_length; (end = strchr(end, '$')) != NULL; end++)
-		if (strncmp(end, at, tag_length) == 0)
-			return end + tag_length;
-	return at + strlen(at);
-}
-
-static bool
-is_idle_command(const char *token)
-{
-	/* After a second backslash, the line may go on with SQL. */
-	if (*token != '\\' || token[1 + strcspn(token + 1, "\\\r\n")] == '\\')
-		return false;
-	for (int i = 0; i < DG_LENGTH_OF(idle_commands); i++)
-		if (starts_with_word(token, idle_commands[i]))
-			return true;
-	return false;
-}
-
-/* Steps over one comment, literal, word or other character. */
-static char *
-skip_token(char *at)
-{
-	if (strncmp(at, "--", 2) == 0 || is_idle_command(at))
-		return at + strcspn(at, "\r\n");
-	if (strncmp(at, "/*", 2) == 0)
-		return skip_block_comment(at);
-	if (*at == '\'' || *at == '"')
-		return skip_quoted(at, false);
-	if (strncasecmp(at, "E'", 2) == 0)
-		return skip_quoted(at + 1, true);
-	if (*at == '$')
-		return skip_dollar_quoted(at);
-	if (!is_word_character(*at))
-		return at + 1;
-	while (is_word_character(*at) || *at == '$')
-		at++;
-	return at;
-}
-
-static char *
-skip_space(char *at)
-{
-	while (isspace((unsigned char) *at) || strncmp(at, "--", 2) == 0 || strncmp(at, "/*", 2) == 0)
-		at = skip_token(at);
-	return at;
-}
-
-/* Returns false at the end of the text. */
-static bool
-next_statement(Statement *statement)
-{
-	char *at = skip_space(statement->end);
-
-	while (*at == ';')
-		at = skip_space(at + 1);
-	statement->start = at;
-	while (*at != '\0' && *at != ';')
-		at = skip_token(at);
-	statement->end = at + (*at == ';');
-	return *statement->start != '\0';
-}
-
-static void
-blank_out(char *start, const char *end)
-{
-	for (; start < end; start++)
-		if (*start != '\n')
-			*start = ' ';
-}
-
 static const Mark *
 mark_at(const char *token)
 {
@@ -177,7 +40,7 @@ mark_at(const char *token)
 		return NULL;
 	token += strspn(token, MARK_PADDING);
 	for (const Mark *mark = marks; mark < marks + DG_LENGTH_OF(marks); mark++)
-		if (starts_with_word(token, mark->text))
+		if (dg_starts_with_word(token, mark->text))
 		{
 			const char *rest = token + strlen(mark->text);
 			bool is_alone = strspn(rest, MARK_PADDING) == strcspn(rest, "\r\n");
@@ -197,25 +60,25 @@ leave_out_what_is_not_sent(char *sql)
 	{
 		const Mark *mark = mark_at(at);
 
-		end = skip_token(at);
+		end = dg_skip_token(at);
 		if (mark != NULL)
 			is_down = mark->starts_down;
-		if (is_down || is_idle_command(at))
-			blank_out(at, end);
+		if (is_down || dg_is_idle_command(at))
+			dg_blank_out(at, end);
 	}
 }
 
 /* Is the statement this word alone, but for the optional WORK or TRANSACTION? */
 static bool
-is_bare(Statement statement, const char *word)
+is_bare(DgStatement statement, const char *word)
 {
 	char *at = statement.start;
 
-	if (!starts_with_word(at, word))
+	if (!dg_starts_with_word(at, word))
 		return false;
-	for (at = skip_token(at); at < statement.end; at = skip_token(at))
-		if (is_word_character(*at) && !starts_with_word(at, "work") &&
-			!starts_with_word(at, "transaction"))
+	for (at = dg_skip_token(at); at < statement.end; at = dg_skip_token(at))
+		if (dg_is_word_character(*at) && !dg_starts_with_word(at, "work") &&
+			!dg_starts_with_word(at, "transaction"))
 			return false;
 	return true;
 }
@@ -227,16 +90,16 @@ is_bare(Statement statement, const char *word)
 static void
 leave_out_transaction(char *sql)
 {
-	Statement statement = {sql, sql};
-	Statement begin = {0};
-	Statement commit = {0};
-	Statement last = {0};
+	DgStatement statement = {sql, sql};
+	DgStatement begin = {0};
+	DgStatement commit = {0};
+	DgStatement last = {0};
 	int begins = 0;
 
-	for (; next_statement(&statement); last = statement)
+	for (; dg_next_statement(&statement); last = statement)
 	{
-		if (starts_with_word(statement.start, "begin") ||
-			starts_with_word(statement.start, "start"))
+		if (dg_starts_with_word(statement.start, "begin") ||
+			dg_starts_with_word(statement.start, "start"))
 		{
 			begin = statement;
 			begins++;
@@ -250,30 +113,8 @@ leave_out_transaction(char *sql)
 		commit = last;
 	if (begins == 1 && commit.start != NULL)
 	{
-		blank_out(begin.start, begin.end);
-		blank_out(commit.start, commit.end);
-	}
-}
-
-/*
- * Deals with the statements that cannot run in a transaction, where no verdict depends on how. A
- * unique index can meet a contract, and building it in another way would block writes, so it stays.
- */
-static void
-fit_into_transaction(char *sql)
-{
-	for (Statement statement = {sql, sql}; next_statement(&statement);)
-	{
-		char *first = statement.start;
-		char *second = skip_space(skip_token(first));
-		char *third = starts_with_word(second, "index") ? skip_space(skip_token(second)) : NULL;
-		bool is_concurrent = third != NULL && starts_with_word(third, "concurrently");
-
-		if (starts_with_word(first, "vacuum") || starts_with_word(first, "reindex") ||
-			(is_concurrent && starts_with_word(first, "create")))
-			blank_out(first, statement.end);
-		else if (is_concurrent && starts_with_word(first, "drop"))
-			blank_out(third, skip_token(third));
+		dg_blank_out(begin.start, begin.end);
+		dg_blank_out(commit.start, commit.end);
 	}
 }
 
@@ -291,8 +132,7 @@ dg_migration_read(DgArguments paths)
 
 		leave_out_what_is_not_sent(file.data);
 		leave_out_transaction(file.data);
-		has_statements |= next_statement(&(Statement){file.data, file.data});
-		fit_into_transaction(file.data);
+		has_statements |= dg_next_statement(&(DgStatement){file.data, file.data});
 		if (i > 0)
 			dg_bytes_puts(&script, "\n;");
 		migration.starts[i] = script.length;

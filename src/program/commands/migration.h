@@ -14,8 +14,8 @@ typedef struct DgMigration
 } DgMigration;
 
 /*
- * Joins files, in order, without what is never sent to the server or cannot run in a transaction
- * and does not matter. Failure is fatal, and so is finding no statement at all.
+ * Joins files, in order, without what is never sent to the server. Failure is fatal, and so is
+ * finding no statement at all.
  */
 extern DgMigration dg_migration_read(DgArguments paths);
 
