@@ -10,7 +10,7 @@ import importlib
 
 from measure import connect, value
 
-BENCHMARKS = ["checks", "expressions", "guard", "growth", "documents", "webhook"]
+BENCHMARKS = ["checks", "expressions", "guard", "migrations", "growth", "documents", "webhook"]
 
 
 def main() -> None:
