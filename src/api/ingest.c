@@ -58,8 +58,10 @@ take(DgDrift drift, FunctionCallInfo fcinfo, int first)
 	dg_require_room_for_document(drift.contract->org);
 
 	drift.is_incoming = true;
-	drift.observed = dg_document_shape(VARDATA_ANY(document), VARSIZE_ANY_EXHDR(document), false,
-									   NULL, source, NULL);
+	drift.observed = dg_document_shape((DgFile){.bytes = VARDATA_ANY(document),
+												.length = VARSIZE_ANY_EXHDR(document),
+												.source = source},
+									   NULL, NULL);
 	drift.changes = dg_diff(dg_contract_shape(drift.contract), drift.observed, NULL);
 	dg_count_document(drift.contract->org);
 	if (drift.changes.count > 0)

@@ -57,7 +57,7 @@ test_columns(FunctionCallInfo fcinfo, const DgNode *parent, const char *relation
 		const DgNode *node = parent->children.items[i];
 		DgStrings tests = node->column->tests;
 
-		if (node->is_hidden || (node->partner == NULL && node->column->optional))
+		if (node->is_skipped || (node->partner == NULL && node->column->optional))
 			continue;
 		if (node->partner == NULL && tests.count > 0)
 			ereport(ERROR, errcode(ERRCODE_UNDEFINED_COLUMN),

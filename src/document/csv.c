@@ -3,12 +3,14 @@
 
 #include "document/csv_layout.h"
 #include "document/formats.h"
+#include "document/values.h"
 
 typedef struct CsvReader
 {
 	const DgDocument *document;
 	DgOutline *outline;
 	DgSpelling spelling;
+	DgLineCounter lines;
 
 	/* By position. A column with no name is NULL until a value shows that it is one. */
 	struct
@@ -16,7 +18,10 @@ typedef struct CsvReader
 		DgPathNode **items;
 		int count;
 	} columns;
-	bool has_header;
+	bool has_null_values;
+	bool has_names;
+	bool
+		numbers_columns; /* there are no names, so the first row tells how many columns there are */
 	bool header_has_text;
 	bool has_short_row;
 	int fewest_fields; /* in any row, not counting the header's blank ones at the end */
@@ -32,8 +37,16 @@ add_column(const CsvReader *reader, const DgCsvRow *row, DgSpan name)
 
 	if (outline->path_count == known)
 		dg_malformed(reader->document, row->start,
-					 dg_format("column %d of the header repeats an earlier name", row->fields + 1));
+					 dg_format("column %d of the header repeats an earlier name; the settings "
+							   "\"header\" and \"skip_first\" can give other names",
+							   row->fields + 1));
 	return node;
+}
+
+static DgPathNode *
+add_numbered_column(const CsvReader *reader, const DgCsvRow *row)
+{
+	return add_column(reader, row, dg_span_of(dg_format("column_%d", row->fields + 1)));
 }
 
 static void
@@ -54,34 +67,63 @@ read_name(CsvReader *reader, const DgCsvRow *row, DgSpan name)
 	DG_APPEND(reader->columns, column);
 }
 
-static void
-read_field(void *state, const DgCsvRow *row, const DgCsvField *value)
+/* The column of a field that has none yet. NULL if the field is blank and needs none. */
+static DgPathNode *
+column_for(CsvReader *reader, const DgCsvRow *row, DgSpan text)
 {
-	CsvReader *reader = state;
-	DgSpan field = value->text;
-	DgPathNode **column;
-
-	if (!reader->has_header)
+	if (!reader->has_names && !reader->numbers_columns)
 	{
-		read_name(reader, row, field);
-		return;
+		read_name(reader, row, text);
+		return NULL;
 	}
-	if (field.start == field.end)
-		return;
-	if (row->fields >= reader->columns.count)
+	if (!reader->has_names)
+	{
+		DG_APPEND(reader->columns, add_numbered_column(reader, row));
+		reader->fewest_fields = reader->columns.count;
+	}
+	else if (text.start == text.end)
+		return NULL;
+	else if (row->fields >= reader->columns.count)
 		dg_malformed(reader->document, row->start,
 					 dg_format("a row has more fields than the header's %d; is a delimiter in a "
-							   "value that has no quotes?",
+							   "value that has no quotes? If not, see the settings \"delimiter\", "
+							   "\"escape\" and \"skip_first\"",
 							   reader->columns.count));
+	else
+		reader->columns.items[row->fields] = add_numbered_column(reader, row);
+	return reader->columns.items[row->fields];
+}
 
-	column = &reader->columns.items[row->fields];
-	if (*column == NULL)
-	{
-		const char *name = dg_format("column_%d", row->fields + 1);
+/* As for COPY, a field in quotes is never a null. But it need not be evidence of a type. */
+static void
+read_with_care(CsvReader *reader, const DgCsvRow *row, DgPathNode *column, const DgCsvField *field)
+{
+	bool spells_null =
+		field->whole.start == field->whole.end || dg_is_null_value(reader->outline, field->text);
 
-		*column = add_column(reader, row, (DgSpan){name, name + strlen(name)});
-	}
-	dg_outline_note_text(reader->outline, *column, field, reader->spelling);
+	if (spells_null && !field->is_quoted)
+		dg_note_null(reader->outline, column, "");
+	else if (column->wants_values)
+		dg_note_value(reader->outline, column, field->whole,
+					  dg_line_of(&reader->lines, row->start));
+	if (!spells_null)
+		dg_outline_note_text(reader->outline, column, field->text, reader->spelling);
+}
+
+static void
+read_field(void *state, const DgCsvRow *row, const DgCsvField *field)
+{
+	CsvReader *reader = state;
+	DgPathNode *column =
+		row->fields < reader->columns.count ? reader->columns.items[row->fields] : NULL;
+
+	if (row->is_blank ||
+		(column == NULL && (column = column_for(reader, row, field->text)) == NULL))
+		return;
+	if (column->wants_values || reader->has_null_values || field->text.start == field->text.end)
+		read_with_care(reader, row, column, field);
+	else
+		dg_outline_note_text(reader->outline, column, field->text, reader->spelling);
 }
 
 static bool
@@ -89,44 +131,76 @@ read_row(void *state, const DgCsvRow *row)
 {
 	CsvReader *reader = state;
 
-	if (!reader->has_header)
+	if (row->is_blank)
+		return true;
+	if (!reader->has_names)
 	{
-		if (!reader->header_has_text)
-			dg_malformed(reader->document, row->start, "expected a header, but no field is a name");
-		reader->has_header = true;
+		if (!reader->header_has_text && reader->outline->reading->has_header == DG_UNSTATED)
+			dg_malformed(reader->document, row->start,
+						 "expected a header, but no field is a name; use the setting \"header\"");
+		reader->has_names = true;
 	}
-	else if (row->filled > 0 && row->fields < reader->fewest_fields)
+	else if (row->filled > 0 && row->fields < reader->columns.count)
 	{
+		if (*row->start == '#' && row->fields == 1 && reader->outline->reading->comment == NULL)
+			dg_malformed(reader->document, row->start,
+						 "the line may be a comment; if so, use the setting \"comment\"");
+		if (row->fields >= reader->fewest_fields)
+			return true;
 		if (row->is_cut_short)
-			dg_malformed(reader->document, row->start, "the document ends inside a row");
+			dg_malformed(reader->document, row->start,
+						 "the document ends inside a row; if that line is a footer, use the "
+						 "setting \"skip_last\"");
 		reader->fewest_fields = row->fields;
 		reader->has_short_row = true;
 	}
 	return true;
 }
 
+static void
+take_stated_names(CsvReader *reader, DgStrings names)
+{
+	for (int i = 0; i < names.count; i++)
+		read_name(reader, &(DgCsvRow){.start = reader->document->start, .fields = i},
+				  dg_span_of(names.items[i]));
+	reader->has_names = names.count > 0;
+	reader->numbers_columns = names.count == 0;
+}
+
 void
 dg_read_csv(const DgDocument *document, DgOutline *outline)
 {
-	DgCsvLayout layout = dg_csv_layout(document);
+	const DgFileReading *reading = outline->reading;
+	DgCsvLayout layout = dg_csv_layout(document, reading);
 	CsvReader reader = {
 		.document = document,
 		.outline = outline,
 		.spelling = dg_csv_spelling(layout.dialect.delimiter),
+		.lines = {.at = document->file_start},
+		.has_null_values = reading->null_values.count > 0,
 	};
 	const char *unclosed;
 
-	if (layout.lacks_header)
-		dg_malformed(document, layout.table.start, "expected a header, but the row holds values");
 	dg_path_node_open(&outline->root);
+	if (reading->has_header == DG_NO)
+		take_stated_names(&reader, reading->names);
 	unclosed =
 		dg_csv_scan(layout.table, layout.dialect, (DgCsvVisitor){read_field, read_row, &reader});
 	if (unclosed != NULL)
-		dg_malformed(document, unclosed, "a quote is never closed");
+		dg_malformed(document, unclosed,
+					 "a quote is never closed; if the file has another way to quote, use the "
+					 "settings \"quote\" and \"escape\"");
+	if (!reader.has_names && !reading->allow_empty)
+		dg_malformed(document, document->start,
+					 "there is no row; if that may be so, use the setting \"allow_empty\"");
+	if (reader.columns.count > 1)
+		outline->layout.delimiter = dg_copy(&layout.dialect.delimiter, 1);
 
 	/* One more instance stands for the shortest row: what it lacks is optional. */
 	dg_path_node_open(&outline->root);
 	for (int i = 0; i < reader.columns.count; i++)
 		if (reader.columns.items[i] != NULL && (i < reader.fewest_fields || !reader.has_short_row))
 			dg_path_node_found(reader.columns.items[i]);
+	dg_path_node_order_children(&outline->root, reader.columns.items, reader.columns.count);
+	outline->has_no_records = !reader.has_names;
 }

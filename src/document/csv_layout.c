@@ -10,108 +10,19 @@
 
 #include <string.h>
 
+#include "document/csv_doubts.h"
+
 #define MAX_TITLE_ROWS 10
 #define MAX_FOOTER_ROWS 5
-#define SAMPLE_ROWS 100
-#define TYPED_FIELDS 16
-#define SAMPLE_BYTES ((size_t) 4 * 1024 * 1024)
 
 /* A tie goes to the earlier: commas are the likeliest to be in the text by chance. */
 static const char delimiters[] = {'\t', ';', '|', ','};
 
 static const char *const total_labels[] = {"Total", "TOTAL", "Grand Total", "Grand total"};
 
-typedef struct Row
-{
-	const char *start;
-	int fields;
-	int filled;
-	int extent; /* fields, less the blank ones at the end */
-	int typed;	/* fields that are numbers, dates or booleans */
-	bool follows_blank;
-	DgInferred types[TYPED_FIELDS]; /* of the first fields */
-} Row;
-
-typedef struct Sample
-{
-	char delimiter;
-	Row rows[SAMPLE_ROWS]; /* those that are not blank */
-	int count;
-	Row current;
-
-	int width;	 /* the most common number of fields above one, or 0 */
-	int support; /* how many rows have it */
-} Sample;
-
-static void
-sample_field(void *state, const DgCsvRow *row, const DgCsvField *value)
-{
-	Sample *sample = state;
-	DgSpan field = value->text;
-	DgInferred type = dg_infer_scalar(field, dg_csv_spelling(sample->delimiter));
-
-	if (field.start == field.end)
-		return;
-
-	/* Above its column, t is a name and not a boolean. */
-	if (dg_span_length(field) == 1 && dg_is_letter(*field.start))
-		type = DG_INFERRED_STRING;
-	sample->current.extent = row->fields + 1;
-	sample->current.typed += type > DG_INFERRED_STRING;
-	if (row->fields < TYPED_FIELDS)
-		sample->current.types[row->fields] = type;
-}
-
-static bool
-sample_row(void *state, const DgCsvRow *row)
-{
-	Sample *sample = state;
-
-	sample->current.start = row->start;
-	sample->current.fields = row->fields;
-	sample->current.filled = row->filled;
-	if (row->filled > 0)
-		sample->rows[sample->count++] = sample->current;
-	sample->current = (Row){.follows_blank = row->filled == 0};
-	return sample->count < SAMPLE_ROWS;
-}
-
-static void
-find_width(Sample *sample)
-{
-	for (int i = 0; i < sample->count; i++)
-	{
-		int fields = sample->rows[i].fields;
-		int support = 0;
-
-		if (fields < 2 || fields == sample->width)
-			continue;
-		for (int j = 0; j < sample->count; j++)
-			support += sample->rows[j].fields == fields;
-		if (support > sample->support || (support == sample->support && fields > sample->width))
-		{
-			sample->width = fields;
-			sample->support = support;
-		}
-	}
-}
-
-static void
-take_sample(Sample *sample, const DgDocument *document, char delimiter)
-{
-	DgSpan text = {document->start, document->end};
-
-	if (dg_span_length(text) > SAMPLE_BYTES)
-		text.end = text.start + SAMPLE_BYTES;
-	*sample = (Sample){.delimiter = delimiter};
-	dg_csv_scan(text, (DgCsvDialect){.delimiter = delimiter, .quote = '"'},
-				(DgCsvVisitor){sample_field, sample_row, sample});
-	find_width(sample);
-}
-
 /* The first row that reaches the table's right edge. Spreadsheets pad the titles with blanks. */
 static int
-first_full_row(const Sample *sample, int *extent)
+first_full_row(const DgCsvSample *sample, int *extent)
 {
 	int first = 0;
 
@@ -125,20 +36,20 @@ first_full_row(const Sample *sample, int *extent)
 }
 
 static bool
-looks_like_data(const Row *row)
+looks_like_data(const DgSampleRow *row)
 {
 	return row->typed > 0 && 2 * row->typed >= row->filled;
 }
 
 static bool
-is_comment(const Row *row)
+is_comment(const DgSampleRow *row)
 {
 	return *row->start == '#';
 }
 
 /* In prose, such as "Orders, May", a space follows the delimiter. */
 static bool
-is_prose(const Sample *sample, int row)
+is_prose(const DgCsvSample *sample, int row)
 {
 	for (const char *at = sample->rows[row].start; at + 1 < sample->rows[row + 1].start; at++)
 		if (at[0] == sample->delimiter && at[1] == ' ')
@@ -151,9 +62,9 @@ is_prose(const Sample *sample, int row)
  * blank row from names above typed values. Returns the row of those names, or 0.
  */
 static int
-header_below_wide_titles(const Sample *sample, int title, int extent)
+header_below_wide_titles(const DgCsvSample *sample, int title, int extent)
 {
-	const Row *rows = sample->rows;
+	const DgSampleRow *rows = sample->rows;
 	int header = title + 1;
 
 	while (rows[title].typed > 0 && header < sample->count && !rows[header].follows_blank)
@@ -169,9 +80,9 @@ header_below_wide_titles(const Sample *sample, int title, int extent)
 }
 
 static int
-header_of_table(const Sample *sample)
+header_of_table(const DgCsvSample *sample)
 {
-	const Row *rows = sample->rows;
+	const DgSampleRow *rows = sample->rows;
 	int extent;
 	int full = first_full_row(sample, &extent);
 	int header = header_below_wide_titles(sample, full, extent);
@@ -195,7 +106,7 @@ header_of_table(const Sample *sample)
 
 /* With one column, only a blank row and then a name above typed values give a title away. */
 static int
-header_of_list(const Sample *sample)
+header_of_list(const DgCsvSample *sample)
 {
 	int last_text = sample->count - 1;
 
@@ -207,27 +118,9 @@ header_of_list(const Sample *sample)
 	return last_text + 1 < sample->count && sample->rows[last_text].follows_blank ? last_text : 0;
 }
 
-/*
- * Whether the row is a record like the next one. Years and days can head a report's columns, but
- * hardly its first; fractions, times and booleans head none.
- */
-static bool
-is_record(const Sample *sample, int row)
-{
-	for (int i = 0; i < TYPED_FIELDS && row + 1 < sample->count; i++)
-	{
-		DgInferred type = sample->rows[row].types[i];
-
-		if (type > DG_INFERRED_STRING && type == sample->rows[row + 1].types[i] &&
-			(i == 0 || (type != DG_INFERRED_INTEGER && type != DG_INFERRED_DATE)))
-			return true;
-	}
-	return false;
-}
-
 /* Whether the delimiter makes a table from this row on, and is not just in some rows' text. */
 static bool
-is_table(const Sample *sample, int header)
+is_table(const DgCsvSample *sample, int header)
 {
 	int below = sample->count - header;
 
@@ -314,35 +207,83 @@ end_of_table(DgSpan table, char delimiter)
 	return table.end;
 }
 
-DgCsvLayout
-dg_csv_layout(const DgDocument *document)
+static char
+stated_or(const char *stated, char usual)
 {
-	DgCsvLayout layout = {.dialect = {.delimiter = ',', .quote = '"'},
-						  .table = {document->start, document->end}};
-	Sample sample;
+	if (stated != NULL)
+		return stated[0];
+	return usual;
+}
+
+static DgCsvDialect
+dialect_of(const DgFileReading *reading, char delimiter)
+{
+	DgCsvDialect dialect = {
+		.delimiter = stated_or(reading->delimiter, delimiter),
+		.quote = stated_or(reading->quote, '"'),
+		.escape = stated_or(reading->escape, '\0'),
+		.comment = stated_or(reading->comment, '\0'),
+	};
+
+	if (dialect.escape == dialect.quote)
+		dialect.escape = '\0';
+	return dialect;
+}
+
+static bool
+may_have_titles(const DgFileReading *reading)
+{
+	return !reading->skip_first.is_stated && reading->has_header != DG_NO;
+}
+
+/* The delimiter that makes the best table, or a zero if none makes one. */
+static char
+best_delimiter(const DgDocument *document, const DgFileReading *reading, DgCsvSample *sample)
+{
+	int choices = reading->delimiter ? 1 : DG_LENGTH(delimiters);
+	char best = '\0';
 	int best_support = 0;
 	int best_width = 0;
 
-	for (int i = 0; i < DG_LENGTH(delimiters); i++)
+	for (int i = 0; i < choices; i++)
 	{
-		int header;
-
-		take_sample(&sample, document, delimiters[i]);
-		if (sample.support == 0 || sample.support < best_support ||
-			(sample.support == best_support && sample.width <= best_width))
+		dg_csv_sample(sample, document, dialect_of(reading, delimiters[i]));
+		if (sample->support == 0 || sample->support < best_support ||
+			(sample->support == best_support && sample->width <= best_width) ||
+			!is_table(sample, may_have_titles(reading) ? header_of_table(sample) : 0))
 			continue;
-		header = header_of_table(&sample);
-		if (!is_table(&sample, header))
-			continue;
-		layout.dialect.delimiter = delimiters[i];
-		layout.table.start = sample.rows[header].start;
-		layout.lacks_header = is_record(&sample, header);
-		best_support = sample.support;
-		best_width = sample.width;
+		best = sample->delimiter;
+		best_support = sample->support;
+		best_width = sample->width;
 	}
-	if (best_support > 0)
-		layout.table.end = end_of_table(layout.table, layout.dialect.delimiter);
-	else if (sample.count > 0)
-		layout.table.start = sample.rows[header_of_list(&sample)].start;
+	return best;
+}
+
+DgCsvLayout
+dg_csv_layout(const DgDocument *document, const DgFileReading *reading)
+{
+	DgCsvSample sample;
+	char delimiter = best_delimiter(document, reading, &sample);
+	bool has_columns = delimiter != '\0';
+	DgCsvLayout layout = {dialect_of(reading, has_columns ? delimiter : ','),
+						  {document->start, document->end}};
+	int header = 0;
+
+	if (sample.delimiter != layout.dialect.delimiter)
+		dg_csv_sample(&sample, document, layout.dialect);
+	if (sample.count == 0)
+		return layout;
+	if (may_have_titles(reading))
+		header = has_columns ? header_of_table(&sample) : header_of_list(&sample);
+	layout.table.start = sample.rows[header].start;
+
+	if (!has_columns && reading->delimiter == NULL)
+		dg_csv_doubt_single_column(document, &sample, header);
+	dg_csv_doubt_header(document, reading, &sample, header);
+	if (has_columns && !reading->skip_last.is_stated)
+	{
+		layout.table.end = end_of_table(layout.table, delimiter);
+		dg_csv_doubt_last_line(document, last_line(layout.table, delimiter), delimiter);
+	}
 	return layout;
 }

@@ -7,11 +7,13 @@
 typedef struct DgCsvLayout
 {
 	DgCsvDialect dialect;
-	DgSpan table;	   /* the header and the data, without titles and footers */
-	bool lacks_header; /* its first row is plainly a record */
+	DgSpan table; /* the header and the data, without titles and footers */
 } DgCsvLayout;
 
-/* Judges by the document's first and last rows. */
-extern DgCsvLayout dg_csv_layout(const DgDocument *document);
+/*
+ * What the reading does not state is judged by the document's first and last rows. Where those
+ * leave a doubt, it fails and names the setting that would settle it.
+ */
+extern DgCsvLayout dg_csv_layout(const DgDocument *document, const DgFileReading *reading);
 
 #endif

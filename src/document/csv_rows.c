@@ -133,6 +133,17 @@ take_row(Scan *scan, const char *at)
 	return at;
 }
 
+static bool
+is_blank(const Scan *scan, const char *at)
+{
+	for (; at < scan->end && !dg_is_line_end(*at); at++)
+		if (*at == scan->dialect.quote && at + 1 < scan->end && at[1] == *at)
+			at++;
+		else if (*at != scan->dialect.delimiter && !dg_is_space(*at))
+			return false;
+	return true;
+}
+
 /* A line such as ----+------, which psql and other clients draw under the header. */
 static bool
 is_rule(const char *start, const char *end)
@@ -170,7 +181,7 @@ dg_csv_scan(DgSpan text, DgCsvDialect dialect, DgCsvVisitor visitor)
 			at = dg_line_at(at, text.end).end;
 			continue;
 		}
-		scan.row = (DgCsvRow){.start = at};
+		scan.row = (DgCsvRow){.start = at, .is_blank = is_blank(&scan, at)};
 		at = take_row(&scan, at);
 		scan.row.is_cut_short = at == text.end;
 		if (at == NULL || !visitor.row(visitor.state, &scan.row))

@@ -17,7 +17,8 @@ typedef struct DgCsvRow
 {
 	const char *start; /* of its first line */
 	int fields;		   /* so far */
-	int filled;		   /* those that are not blank; 0 in a blank row */
+	int filled;		   /* those that are not blank */
+	bool is_blank;	   /* known from its start: it has only delimiters, spaces and empty quotes */
 	bool is_cut_short; /* the document ended with no line end after it */
 } DgCsvRow;
 

@@ -2,6 +2,7 @@
  */
 #include "postgres.h"
 
+#include "common/md5.h"
 #include "mb/pg_wchar.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
@@ -10,10 +11,13 @@
 #include "document/encoding.h"
 #include "document/formats.h"
 #include "document/sniff.h"
+#include "document/value_check.h"
 
 #define DEFAULT_MAX_SIZE (256 * 1024 * 1024)
 #define DEFAULT_MAX_DEPTH 128
 #define DEFAULT_MAX_PATHS 100000
+#define MAX_KEPT_VALUE 1000
+#define MD5_HEX_LENGTH 32
 #define DOS_END_OF_FILE '\x1A'
 
 typedef struct Format
@@ -31,6 +35,7 @@ static const Format formats[] = {
 	[DG_KV] = {"key-value file", dg_read_kv, {"kv", "env", "properties", "ini", "cfg"}},
 };
 
+static const DgFileReading no_reading;
 static int max_document_size = DEFAULT_MAX_SIZE;
 static DgLimits limits = {DEFAULT_MAX_DEPTH, DEFAULT_MAX_PATHS};
 
@@ -82,71 +87,290 @@ format_named(const char *name)
 	return format;
 }
 
+void
+dg_check_reading(const DgFileReading *reading)
+{
+	if (reading != NULL && reading->format != NULL)
+		(void) format_named(reading->format);
+	if (reading != NULL && reading->encoding != NULL)
+		dg_require_encoding(reading->encoding);
+}
+
+/* DG_DECLARED if neither a setting nor the file's name tells. */
 static DgOrigin
-format_of(DgSpan bytes, const char *source)
+stated_format(DgFile file, const DgFileReading *reading)
 {
 	DgOrigin format;
 
-	if (!find_format(dg_extension(source), &format) && !dg_sniff_format(bytes, &format))
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("cannot tell the document's format from its name or its first bytes"),
-				errhint("Give the argument \"format\": json, xml, x12, csv or kv."));
+	if (file.format != NULL || reading->format != NULL)
+		return format_named(file.format ? file.format : reading->format);
+	if (find_format(dg_extension(file.source), &format))
+		return format;
+	return reading->delimiter != NULL || reading->has_header != DG_UNSTATED ? DG_CSV : DG_DECLARED;
+}
+
+static DgOrigin
+sniffed_format(DgSpan bytes)
+{
+	DgOrigin format;
+
+	if (!dg_sniff_format(bytes, &format))
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("cannot tell the document's format from its name or its first bytes; use "
+				   "the setting \"format\""),
+			errhint(
+				"The argument \"format\" gives it for one file: json, xml, x12, csv or kv. CSV may also need the setting \"delimiter\"."));
 	return format;
 }
 
-static DgSpan
-without_end_mark(DgSpan bytes)
+/* A file whose name or reading promised a format is malformed. Any other has an unknown format. */
+static void
+refuse_foreign_format(DgSpan bytes, DgOrigin stated)
 {
-	const char *end = bytes.end;
+	const char *found = dg_foreign_format(bytes);
 
-	while (end > bytes.start && dg_is_space(end[-1]))
-		end--;
-	return end > bytes.start && end[-1] == DOS_END_OF_FILE ? (DgSpan){bytes.start, end - 1} : bytes;
+	if (found != NULL)
+		dg_fail(stated == DG_DECLARED ? DG_INVALID : DG_MALFORMED,
+				"document is %s, which cannot be read; the formats are JSON, XML, X12, CSV and "
+				"key-value",
+				found);
+}
+
+/* NULL if only the document itself can tell. A byte-order mark is taken off the bytes. */
+static const char *
+stated_encoding(DgFile file, const DgFileReading *reading, DgSpan *bytes)
+{
+	const char *marked = dg_take_byte_order_mark(bytes);
+
+	if (file.encoding != NULL)
+		dg_require_encoding(file.encoding);
+	if (marked != NULL || file.is_text)
+		return marked ? marked : GetDatabaseEncodingName();
+	if (file.encoding != NULL || reading->encoding != NULL)
+		return file.encoding ? file.encoding : reading->encoding;
+	return file.charset != NULL && dg_is_encoding(file.charset) ? file.charset : NULL;
+}
+
+static const char *
+before_space(DgSpan text)
+{
+	while (text.end > text.start && dg_is_space(text.end[-1]))
+		text.end--;
+	return text.end;
+}
+
+/* The text without the lines to skip. Blank lines at its end do not count among them. */
+static DgSpan
+body_of(DgSpan text, const DgFileReading *reading)
+{
+	const char *end = before_space(text);
+
+	if (end > text.start && end[-1] == DOS_END_OF_FILE)
+		text.end = end - 1;
+	for (int i = 0; i < reading->skip_first.lines && text.start < text.end; i++)
+		text.start = dg_skip_line_end(dg_line_at(text.start, text.end).end, text.end);
+	for (int i = 0; i < reading->skip_last.lines && text.start < text.end; i++)
+		for (text.end = before_space(text); text.end > text.start && !dg_is_line_end(text.end[-1]);)
+			text.end--;
+	return text;
+}
+
+static const char *
+to_server(const char *utf8)
+{
+	return pg_any_to_server(utf8, (int) strlen(utf8), PG_UTF8);
+}
+
+static DgStrings
+all_to_utf8(DgStrings strings)
+{
+	DgStrings utf8 = {0};
+
+	for (int i = 0; i < strings.count; i++)
+		DG_APPEND(utf8,
+				  pg_server_to_any(strings.items[i], (int) strlen(strings.items[i]), PG_UTF8));
+	return utf8;
+}
+
+/* As COPY does, a file with neither a header nor names is taken to have a table's columns. */
+static DgStrings
+column_names(const DgFileReading *reading, const DgShape *contract)
+{
+	DgStrings names = {0};
+
+	if (reading->has_header != DG_NO || reading->names.count > 0 || contract == NULL)
+		return reading->names;
+	for (int i = 0; !dg_shape_is_document(contract) && i < contract->columns.count; i++)
+		DG_APPEND(names, contract->columns.items[i].name);
+	return names;
+}
+
+static DgOutline *
+create_outline(DgOrigin format, const DgFileReading *reading, const DgShape *contract)
+{
+	DgFileReading *utf8 = palloc(sizeof(DgFileReading));
+
+	*utf8 = *reading;
+	utf8->names = all_to_utf8(column_names(reading, contract));
+	utf8->null_values = all_to_utf8(reading->null_values);
+	utf8->maps = all_to_utf8(reading->maps);
+	return dg_outline_create(format, limits, utf8);
+}
+
+/* A long value would fill every report that names it, and its digest shows a change as well. */
+static const char *
+kept_value(const char *utf8)
+{
+	size_t length = strlen(utf8);
+	char digest[MD5_HEX_LENGTH + 1];
+	const char *error;
+
+	if (length <= MAX_KEPT_VALUE)
+		return to_server(utf8);
+	if (!pg_md5_hash(utf8, length, digest, &error))
+		elog(ERROR, "could not compute a digest: %s", error);
+	return psprintf("(%zu bytes, md5 %s)", length, digest);
 }
 
 static DgShape *
-read_document(DgSpan text, DgOrigin format, const char *source)
+shape_of(const DgOutline *outline)
 {
-	DgDocument document = {text.start, text.end, source, formats[format].label};
-	DgOutline *outline = dg_outline_create(format, limits);
-	DgShape *shape;
+	DgShape *shape = dg_outline_shape(outline);
 
-	formats[format].read(&document, outline);
-
-	shape = dg_outline_shape(outline);
-	shape->source = source;
 	for (int i = 0; i < shape->columns.count; i++)
 	{
 		DgColumn *column = &shape->columns.items[i];
+		DgStrings namespaces = dg_facts(column)->namespaces;
 
-		column->name = pg_any_to_server(column->name, (int) strlen(column->name), PG_UTF8);
+		column->name = to_server(column->name);
+		for (int n = 0; n < namespaces.count; n++)
+			namespaces.items[n] = to_server(namespaces.items[n]);
+		if (dg_facts(column)->value != NULL)
+			dg_facts_to_change(column)->value = kept_value(dg_facts(column)->value);
 	}
 	return shape;
 }
 
-DgShape *
-dg_document_shape(const char *bytes, size_t length, bool is_text, const char *format,
-				  const char *source, const char *encoding)
+static DgSpan
+decode_stretch(const DgDocument *document, DgSpan bytes)
 {
-	DgSpan text = {bytes, bytes + length};
-	DgOrigin origin = format ? format_named(format) : DG_DECLARED;
-	const char *marked;
+	return dg_to_utf8(bytes, document->encoding, document->file_start);
+}
 
-	dg_document_check_size(length);
-	if (encoding != NULL)
-		dg_require_encoding(encoding);
-	marked = dg_take_byte_order_mark(&text);
-	if (is_text || marked != NULL)
-		encoding = marked ? marked : GetDatabaseEncodingName();
-	if (encoding != NULL && !(is_text && GetDatabaseEncoding() == PG_UTF8))
-		text = dg_to_utf8(text, encoding);
+static DgShape *
+read_document(DgDocument document, DgOrigin format, const DgFileReading *reading,
+			  const DgShape *contract)
+{
+	DgOutline *outline = create_outline(format, reading, contract);
+	bool checks_values = contract != NULL && dg_shape_rule(contract, DG_CHECK_VALUES);
 
-	text = without_end_mark(text);
-	if (dg_skip_space(text.start, text.end) == text.end)
-		dg_fail(DG_MALFORMED, "document is empty");
-	if (format == NULL)
-		origin = format_of(text, source);
+	if (checks_values)
+		outline->checker = dg_value_checker(contract, format);
+	outline->layout.is_stated = true;
+	document.label = formats[format].label;
+	formats[format].read(&document, outline);
+	if (checks_values)
+		dg_finish_value_checks(outline->checker);
+	return shape_of(outline);
+}
+
+static DgShape *
+empty_shape(DgOrigin format, const DgFileReading *reading)
+{
+	DgShape *shape = palloc0(sizeof(DgShape));
+
+	if (!reading->allow_empty)
+		dg_fail(DG_MALFORMED,
+				"document is empty; if that may be so, use the setting \"allow_empty\"");
+	shape->origin = format == DG_DECLARED ? DG_JSON : format;
+	shape->has_no_records = true;
+	return shape;
+}
+
+static DgShape *
+read_file(DgFile file, const DgFileReading *reading, const DgShape *contract)
+{
+	DgSpan text = {file.bytes, file.bytes + file.length};
+	DgOrigin format = stated_format(file, reading);
+	const char *encoding = stated_encoding(file, reading, &text);
+	bool is_utf8 = file.is_text && GetDatabaseEncoding() == PG_UTF8;
+	DgDocument document = {.extension = dg_extension(file.source)};
+	DgSpan body;
+
+	refuse_foreign_format(text, format);
+	if (encoding != NULL && !dg_encoding_extends_ascii(encoding))
+	{
+		text = dg_to_utf8(text, encoding, text.start);
+		is_utf8 = true;
+	}
+	body = body_of(text, reading);
+	if (before_space(body) == body.start)
+		return empty_shape(format, reading);
+	if (format == DG_DECLARED)
+		format = sniffed_format(body);
 	if (encoding == NULL)
-		text = dg_to_utf8(text, origin == DG_XML ? dg_declared_encoding(text) : "UTF8");
-	return read_document(text, origin, source);
+		encoding = format == DG_XML ? dg_declared_encoding(body) : "UTF8";
+
+	/* X12 counts the bytes of its binary data, which is no text in any encoding. */
+	if (!is_utf8 && format == DG_X12)
+	{
+		document.decode = decode_stretch;
+		document.encoding = encoding;
+		document.has_one_byte_characters =
+			pg_encoding_max_length(pg_char_to_encoding(encoding)) == 1;
+	}
+	else if (!is_utf8)
+	{
+		text = dg_to_utf8(text, encoding, text.start);
+		body = body_of(text, reading);
+	}
+	if (reading->format != NULL && pg_strcasecmp(reading->format, dg_origin_names[format]) != 0)
+		document.extension = dg_lower(reading->format);
+	document.file_start = text.start;
+	document.start = body.start;
+	document.end = body.end;
+	return read_document(document, format, reading, contract);
+}
+
+DgShape *
+dg_document_shape(DgFile file, const DgFileReading *reading, const DgShape *contract)
+{
+	DgShape *shape;
+
+	dg_check_reading(reading);
+	dg_document_check_size(file.length);
+	shape = read_file(file, reading ? reading : &no_reading, contract);
+	shape->source = file.source;
+	shape->reading = reading;
+	return shape;
+}
+
+DgOutline *
+dg_json_outline(const DgFileReading *reading)
+{
+	return create_outline(DG_JSON, reading ? reading : &no_reading, NULL);
+}
+
+void
+dg_json_outline_add(DgOutline *outline, const char *json)
+{
+	char *utf8 = pg_server_to_any(json, (int) strlen(json), PG_UTF8);
+	DgDocument document = {.file_start = utf8,
+						   .start = utf8,
+						   .end = utf8 + strlen(utf8),
+						   .label = formats[DG_JSON].label};
+
+	dg_read_json(&document, outline);
+	if (utf8 != json)
+		pfree(utf8);
+}
+
+DgShape *
+dg_json_outline_shape(const DgOutline *outline)
+{
+	DgShape *shape = shape_of(outline);
+
+	shape->layout = (DgLayout){0};
+	return shape;
 }

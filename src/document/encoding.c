@@ -30,8 +30,8 @@ open_converter(const char *name, iconv_t *converter)
 	return (intptr_t) *converter != -1;
 }
 
-static bool
-is_known(const char *name)
+bool
+dg_is_encoding(const char *name)
 {
 	iconv_t converter;
 
@@ -42,11 +42,19 @@ is_known(const char *name)
 void
 dg_require_encoding(const char *name)
 {
-	if (!is_known(name))
+	if (!dg_is_encoding(name))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("unknown encoding \"%s\"", name),
 				errhint("Use one of PostgreSQL's names, such as LATIN1 or WIN1252, or UTF-16LE or "
 						"UTF-16BE."));
+}
+
+bool
+dg_encoding_extends_ascii(const char *name)
+{
+	int encoding = pg_char_to_encoding(name);
+
+	return encoding == PG_UTF8 || (encoding >= 0 && pg_encoding_max_length(encoding) == 1);
 }
 
 const char *
@@ -93,7 +101,7 @@ dg_declared_encoding(DgSpan xml)
 	/* A declaration that could be read a byte at a time is not in UTF-16, whatever it says. */
 	if (name == NULL || pg_strncasecmp(name, "UTF-16", strlen("UTF-16")) == 0)
 		return "UTF8";
-	if (!is_known(name))
+	if (!dg_is_encoding(name))
 		dg_fail(DG_MALFORMED,
 				"XML declaration at line 1 names the unknown encoding \"%s\"; "
 				"give another in the setting \"encoding\"",
@@ -137,7 +145,7 @@ convert(DgSpan bytes, const char *name, DgSpan *utf8)
 }
 
 DgSpan
-dg_to_utf8(DgSpan bytes, const char *encoding)
+dg_to_utf8(DgSpan bytes, const char *encoding, const char *file_start)
 {
 	int number = pg_char_to_encoding(encoding);
 	bool is_utf8 = number == PG_UTF8 || number == PG_SQL_ASCII;
@@ -145,6 +153,7 @@ dg_to_utf8(DgSpan bytes, const char *encoding)
 	DgSpan utf8 = bytes;
 	size_t valid;
 	const char *zero;
+	size_t line;
 
 	if (is_utf8)
 	{
@@ -159,16 +168,21 @@ dg_to_utf8(DgSpan bytes, const char *encoding)
 		zero = memchr(utf8.start, '\0', dg_span_length(utf8));
 	else
 		zero = valid < length && bytes.start[valid] == '\0' ? utf8.end : NULL;
+	if (zero == NULL && valid == length)
+		return utf8;
+
+	line = dg_line_number(file_start, bytes.start) - 1 +
+		   dg_line_number(utf8.start, zero ? zero : utf8.end);
 	if (zero != NULL)
 		dg_fail(DG_MALFORMED,
 				"document has a zero byte at line %zu, offset %zu; if it is UTF-16LE or UTF-16BE, "
 				"say so in the setting \"encoding\"",
-				dg_line_number(utf8.start, zero), (size_t) (zero - utf8.start));
-	if (valid < length)
-		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
-				errmsg("document is not valid %s at line %zu, offset %zu; give its encoding in the "
-					   "setting \"encoding\"",
-					   is_utf8 ? "UTF8" : encoding, dg_line_number(utf8.start, utf8.end), valid),
-				errhint("Spreadsheets on Windows often write WIN1252."));
-	return utf8;
+				line, (size_t) (bytes.start - file_start + (zero - utf8.start)));
+	ereport(
+		ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+		errmsg("document is not valid %s at line %zu, offset %zu; give its encoding in the "
+			   "setting \"encoding\"",
+			   is_utf8 ? "UTF8" : encoding, line, (size_t) (bytes.start - file_start) + valid),
+		errhint(
+			"Spreadsheets on Windows often write WIN1252. The argument \"encoding\" gives it for one file."));
 }

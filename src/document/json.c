@@ -13,6 +13,7 @@
 
 #include "document/formats.h"
 #include "document/scalar.h"
+#include "document/values.h"
 #include "server/compat.h"
 
 /* A longer string is no timestamp, even if every character is written as an escape. */
@@ -25,6 +26,8 @@ typedef struct JsonReader
 	JsonLexContext *lexer;
 	DgPathNode **containers; /* the node of each open object or array, by the lexer's level */
 	MemoryContext scratch;
+	DgLineCounter lines;
+	bool has_null_values;
 } JsonReader;
 
 static const char *const reasons[] = {
@@ -70,7 +73,7 @@ unescape(JsonReader *reader, DgSpan *text)
 }
 
 static DgInferred
-string_type(JsonReader *reader, DgSpan text)
+string_type(JsonReader *reader, DgPathNode *node, DgSpan text)
 {
 	size_t length = dg_span_length(text);
 
@@ -84,7 +87,7 @@ string_type(JsonReader *reader, DgSpan text)
 		if (!unescape(reader, &text))
 			return DG_INFERRED_STRING;
 	}
-	return dg_infer_string(text);
+	return dg_infer_string(text, &node->facts.date_styles);
 }
 
 static DgInferred
@@ -94,6 +97,30 @@ number_type(DgSpan text)
 		if (!dg_is_digit(*at))
 			return DG_INFERRED_NUMBER;
 	return DG_INFERRED_INTEGER;
+}
+
+/* For a string, a number or a boolean whose text matters. False if it stands for a null. */
+static bool
+note_text(JsonReader *reader, DgPathNode *node, DgSpan token)
+{
+	DgSpan text = token;
+
+	if (*token.start == '"')
+	{
+		text = (DgSpan){token.start + 1, token.end - 1};
+		if (memchr(text.start, '\\', dg_span_length(text)) != NULL && !unescape(reader, &text) &&
+			node->check != NULL)
+			dg_note_unloadable_value(reader->outline, node,
+									 dg_line_of(&reader->lines, token.start));
+		if (dg_is_null_value(reader->outline, text))
+		{
+			dg_note_null(reader->outline, node, "null");
+			return false;
+		}
+	}
+	if (node->wants_values)
+		dg_note_value(reader->outline, node, text, dg_line_of(&reader->lines, token.start));
+	return true;
 }
 
 /* The lexer is at the first token of one of node's values. */
@@ -108,16 +135,25 @@ note_value(JsonReader *reader, DgPathNode *node)
 	switch (lexer->token_type)
 	{
 		case JSON_TOKEN_STRING:
+			if ((node->wants_values || reader->has_null_values) && !note_text(reader, node, token))
+				break;
 			if (node->type != DG_INFERRED_STRING)
-				type = string_type(reader, (DgSpan){token.start + 1, token.end - 1});
+				type = string_type(reader, node, (DgSpan){token.start + 1, token.end - 1});
 			break;
 		case JSON_TOKEN_NUMBER:
+			if (node->wants_values)
+				note_text(reader, node, token);
 			if (node->type != DG_INFERRED_NUMBER)
 				type = number_type(token);
 			break;
 		case JSON_TOKEN_TRUE:
 		case JSON_TOKEN_FALSE:
+			if (node->wants_values)
+				note_text(reader, node, token);
 			type = DG_INFERRED_BOOLEAN;
+			break;
+		case JSON_TOKEN_NULL:
+			dg_note_null(reader->outline, node, "null");
 			break;
 		case JSON_TOKEN_OBJECT_START:
 		case JSON_TOKEN_ARRAY_START:
@@ -189,13 +225,30 @@ start_element(void *state, bool is_null pg_attribute_unused())
 	DG_RETURN_FROM_JSON_ACTION;
 }
 
+/* Python and JavaScript can write these, but they are no JSON. */
+static const char *
+non_finite_number(DgSpan rest)
+{
+	static const char *const words[] = {"NaN", "Infinity", "-Infinity"};
+
+	for (int i = 0; i < DG_LENGTH(words); i++)
+		if (dg_span_starts_with(rest, words[i]) &&
+			(dg_span_length(rest) == strlen(words[i]) ||
+			 !dg_is_alphanumeric(rest.start[strlen(words[i])])))
+			return psprintf("%s is not allowed in JSON; the sender must write null or a string",
+							words[i]);
+	return NULL;
+}
+
 static void
 fail(const JsonReader *reader, JsonParseErrorType error, const char *position)
 {
 	const char *reason = (size_t) error < lengthof(reasons) ? reasons[error] : NULL;
+	DgSpan rest = {position ? position : reader->document->end, reader->document->end};
 
-	dg_malformed(reader->document, position ? position : reader->document->end,
-				 reason ? reason : "invalid syntax");
+	if (error == JSON_INVALID_TOKEN && non_finite_number(rest) != NULL)
+		reason = non_finite_number(rest);
+	dg_malformed(reader->document, rest.start, reason ? reason : "invalid syntax");
 }
 
 static bool
@@ -247,6 +300,16 @@ read_top_level(JsonReader *reader, const char *start)
 	return error == JSON_SUCCESS ? NULL : next;
 }
 
+/* A file that is named as JSON Lines is that even when it has one line. */
+static DgRecords
+records_of(const DgDocument *document, size_t values)
+{
+	if (values > 1 || dg_same(document->extension, "jsonl") ||
+		dg_same(document->extension, "ndjson"))
+		return DG_RECORD_LINES;
+	return *dg_skip_space(document->start, document->end) == '[' ? DG_RECORD_ARRAY : DG_ONE_RECORD;
+}
+
 void
 dg_read_json(const DgDocument *document, DgOutline *outline)
 {
@@ -256,9 +319,14 @@ dg_read_json(const DgDocument *document, DgOutline *outline)
 		.containers = palloc((outline->limits.max_depth + 1) * sizeof(DgPathNode *)),
 		.scratch = AllocSetContextCreate(CurrentMemoryContext, "driftguard JSON string",
 										 ALLOCSET_SMALL_SIZES),
+		.lines = {.at = document->file_start},
+		.has_null_values = outline->reading->null_values.count > 0,
 	};
+	size_t values = 0;
 
-	for (const char *at = document->start; at != NULL;)
+	for (const char *at = document->start; at != NULL; values++)
 		at = read_top_level(&reader, at);
+	outline->layout.records = records_of(document, values);
+	pfree(reader.containers);
 	MemoryContextDelete(reader.scratch);
 }

@@ -10,11 +10,19 @@
  */
 #include <string.h>
 
+#include "core/support/path.h"
 #include "document/formats.h"
 #include "document/scalar.h"
+#include "document/values.h"
 
 /* Looking up a key compares its section's name too. */
 #define MAX_SECTION_LENGTH 1024
+
+typedef struct Value
+{
+	DgSpan text;
+	bool is_string; /* whatever its text looks like */
+} Value;
 
 typedef struct KvReader
 {
@@ -26,8 +34,11 @@ typedef struct KvReader
 	DgBuffer path;		  /* the section and a dot, then the current key */
 	size_t prefix_length; /* 0 outside sections */
 
-	DgPathNode *last_key; /* in this section, or NULL */
+	/* The last entry of this section, which a later line may continue. */
+	DgPathNode *last_key; /* or NULL */
 	size_t last_indent;
+	Value last_value;
+	DgLineCounter lines;
 } KvReader;
 
 static bool
@@ -75,6 +86,50 @@ node_at_path(const KvReader *reader)
 							reader->path.data, reader->path.length);
 }
 
+/* The rest of a key after a map's path is data, dots and all. */
+static void
+replace_map_key(KvReader *reader)
+{
+	DgStrings maps = reader->outline->reading->maps;
+
+	for (int i = 0; i < maps.count; i++)
+	{
+		size_t length = strlen(maps.items[i]);
+
+		/* A section's own name stays whole. */
+		if (length + 1 >= reader->prefix_length && length < reader->path.length &&
+			memcmp(reader->path.data, maps.items[i], length) == 0 &&
+			(length == 0 ? reader->prefix_length == 0 : reader->path.data[length] == '.'))
+		{
+			reader->path.length = length + (length > 0);
+			dg_buffer_add(&reader->path, DG_ANY_KEY);
+			return;
+		}
+	}
+}
+
+static void
+finish_entry(KvReader *reader)
+{
+	DgPathNode *key = reader->last_key;
+	DgSpan text = reader->last_value.text;
+
+	reader->last_key = NULL;
+	if (key == NULL)
+		return;
+	if (dg_is_null_value(reader->outline, text))
+	{
+		dg_note_null(reader->outline, key, "");
+		return;
+	}
+	if (key->wants_values)
+		dg_note_value(reader->outline, key, text, dg_line_of(&reader->lines, text.start));
+	if (reader->last_value.is_string)
+		dg_outline_note_type(reader->outline, key, DG_INFERRED_STRING);
+	else
+		dg_outline_note_text(reader->outline, key, text, DG_SPELLING_PLAIN);
+}
+
 static void
 read_section(KvReader *reader, DgSpan line)
 {
@@ -91,14 +146,13 @@ read_section(KvReader *reader, DgSpan line)
 		dg_malformed(reader->document, line.start, "a section has no name");
 	if (dg_span_length(name) > MAX_SECTION_LENGTH)
 		dg_fail(DG_PAST_LIMIT, "section at line %zu has a name of more than %d bytes",
-				dg_line_number(reader->document->start, line.start), MAX_SECTION_LENGTH);
+				dg_line_number(reader->document->file_start, line.start), MAX_SECTION_LENGTH);
 
 	reader->path.length = 0;
 	dg_buffer_append(&reader->path, name.start, dg_span_length(name));
 	dg_outline_note_type(reader->outline, node_at_path(reader), DG_INFERRED_OBJECT);
 	dg_buffer_add(&reader->path, ".");
 	reader->prefix_length = reader->path.length;
-	reader->last_key = NULL;
 }
 
 static DgSpan
@@ -192,8 +246,8 @@ closing_quote(const char *opening, const char *end, bool has_escapes)
 	return NULL;
 }
 
-/* The type of a value that starts with a quote, which may close on a later line. */
-static DgInferred
+/* A value that starts with a quote, which may close on a later line. */
+static Value
 take_quoted(KvReader *reader, DgSpan value)
 {
 	const char *closing = closing_quote(value.start, value.end, true);
@@ -203,17 +257,17 @@ take_quoted(KvReader *reader, DgSpan value)
 		closing = value.end - 1;
 	if (closing != NULL)
 		return is_blank_or_comment((DgSpan){closing + 1, value.end})
-				   ? dg_infer_scalar((DgSpan){value.start + 1, closing}, DG_SPELLING_PLAIN)
-				   : DG_INFERRED_STRING;
+				   ? (Value){{value.start + 1, closing}, false}
+				   : (Value){value, true};
 	if (reader->is_properties)
-		return DG_INFERRED_STRING;
+		return (Value){value, true};
 
 	/* A quote with more text after it opens another value, and does not close this one. */
 	closing = closing_quote(value.start, reader->document->end, true);
 	reader->at = closing ? closing + 1 : reader->document->end;
 	if (closing == NULL || !is_blank_or_comment(take_line(reader)))
 		dg_malformed(reader->document, value.start, "a quote is never closed");
-	return DG_INFERRED_STRING;
+	return (Value){{value.start + 1, closing}, true};
 }
 
 /* Whether the next line starts with "[" or KEY=, as no continuation plausibly does. */
@@ -241,7 +295,7 @@ is_continued(const KvReader *reader, DgSpan line)
 	return (line.end - at) % 2 == 1 && (reader->is_properties || !next_line_is_an_entry(reader));
 }
 
-static DgInferred
+static Value
 take_value(KvReader *reader, DgSpan rest)
 {
 	DgSpan value = {dg_skip_space(rest.start, rest.end), rest.end};
@@ -250,10 +304,11 @@ take_value(KvReader *reader, DgSpan rest)
 		!(reader->is_properties && is_continued(reader, value)))
 		return take_quoted(reader, value);
 	if (!is_continued(reader, value))
-		return dg_infer_scalar(without_comment(rest), DG_SPELLING_PLAIN);
-	while (is_continued(reader, take_line(reader)))
-		continue;
-	return DG_INFERRED_STRING;
+		return (Value){dg_span_trim(without_comment(rest)), false};
+	do
+		rest = take_line(reader);
+	while (is_continued(reader, rest));
+	return (Value){{value.start, rest.end}, true};
 }
 
 static void
@@ -267,15 +322,20 @@ read_line(KvReader *reader)
 	if (line.start == line.end || starts_with_one_of(line, "#;!"))
 		return;
 	if (reader->prefix_length > 0 && reader->last_key != NULL && indent > reader->last_indent)
-		dg_outline_note_type(reader->outline, reader->last_key, DG_INFERRED_STRING);
-	else if (*line.start == '[' && !reader->is_properties)
+	{
+		reader->last_value = (Value){{reader->last_value.text.start, line.end}, true};
+		return;
+	}
+	finish_entry(reader);
+	if (*line.start == '[' && !reader->is_properties)
 		read_section(reader, line);
 	else
 	{
 		rest = take_key(reader, without_export(line));
+		replace_map_key(reader);
 		reader->last_key = node_at_path(reader);
 		reader->last_indent = indent;
-		dg_outline_note_type(reader->outline, reader->last_key, take_value(reader, rest));
+		reader->last_value = take_value(reader, rest);
 	}
 }
 
@@ -285,11 +345,13 @@ dg_read_kv(const DgDocument *document, DgOutline *outline)
 	KvReader reader = {
 		.document = document,
 		.outline = outline,
-		.is_properties = dg_same(dg_extension(document->source), "properties"),
+		.is_properties = dg_same(document->extension, "properties"),
 		.at = document->start,
+		.lines = {.at = document->file_start},
 	};
 
 	dg_path_node_open(&outline->root);
 	while (reader.at < document->end)
 		read_line(&reader);
+	finish_entry(&reader);
 }

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "core/support/path.h"
+
 #define FIRST_BUCKET_COUNT 256
 
 /*
@@ -13,7 +15,7 @@
 #define SPARE_PATH_BYTES 65536
 
 DgOutline *
-dg_outline_create(DgOrigin format, DgLimits limits)
+dg_outline_create(DgOrigin format, DgLimits limits, const DgFileReading *reading)
 {
 	DgOutline *outline = dg_alloc(sizeof(DgOutline));
 
@@ -23,6 +25,10 @@ dg_outline_create(DgOrigin format, DgLimits limits)
 	outline->buckets = dg_alloc(outline->bucket_count * sizeof(DgPathNode *));
 	outline->root.path = "";
 	outline->root.expectation = &outline->root.first_found;
+	outline->reading = reading;
+	for (int i = 0; i < reading->maps.count && (format == DG_JSON || format == DG_XML); i++)
+		dg_map_put(&outline->maps, reading->maps.items[i], outline);
+	outline->root.is_map = dg_map_get(&outline->maps, "") != NULL;
 	return outline;
 }
 
@@ -149,6 +155,9 @@ add_node(DgOutline *outline, DgPathNode *parent, DgStep step, const char *name, 
 	node->path = path_of(node);
 	node->hash = hash;
 	node->expectation = &node->first_found;
+	node->is_map = dg_map_get(&outline->maps, node->path) != NULL;
+	node->check = outline->checker ? outline->checker->find(outline->checker, node) : NULL;
+	node->wants_values = node->check != NULL || outline->reading->keep_values;
 
 	if (parent->last_child != NULL)
 		parent->last_child->next_sibling = node;
@@ -189,12 +198,29 @@ dg_outline_child(DgOutline *outline, DgPathNode *parent, DgStep step, const char
 
 	if (node == NULL || !is_named(node, step, name, length))
 	{
-		node = find_or_add(outline, parent, step, name, length);
+		if (parent->is_map && step == DG_STEP_KEY)
+			node = find_or_add(outline, parent, step, DG_ANY_KEY, strlen(DG_ANY_KEY));
+		else
+			node = find_or_add(outline, parent, step, name, length);
 		*parent->expectation = node;
 	}
 	parent->expectation = &node->found_after;
 	dg_path_node_found(node);
 	return node;
+}
+
+void
+dg_path_node_order_children(DgPathNode *parent, DgPathNode *const *children, int count)
+{
+	DgPathNode **link = &parent->first_child;
+
+	for (int i = 0; i < count; i++)
+		if (children[i] != NULL)
+		{
+			parent->last_child = *link = children[i];
+			link = &children[i]->next_sibling;
+		}
+	*link = NULL;
 }
 
 static bool
@@ -205,8 +231,25 @@ is_optional(const DgPathNode *node)
 	if (node->step != DG_STEP_ATTRIBUTE)
 		instances -= node->parent->empty_instances;
 
-	/* An empty array says nothing about its elements. */
-	return node->step != DG_STEP_ELEMENT && node->occurrences < instances;
+	/* An empty array or map says nothing about what it could hold. */
+	if (node->step == DG_STEP_ELEMENT || (node->parent->is_map && node->step == DG_STEP_KEY))
+		return false;
+	return node->occurrences < instances;
+}
+
+static const DgFacts *
+facts_of(const DgPathNode *node)
+{
+	DgFacts *facts = dg_alloc(sizeof(DgFacts));
+
+	*facts = node->facts;
+	facts->date_styles = node->type == DG_INFERRED_DATE || node->type == DG_INFERRED_TIMESTAMP
+							 ? dg_date_styles_merge(facts->date_styles, 0)
+							 : 0;
+	if (node->type == DG_INFERRED_OBJECT || node->type == DG_INFERRED_ARRAY ||
+		node->type == DG_INFERRED_MIXED)
+		facts->value = NULL;
+	return facts;
 }
 
 DgShape *
@@ -215,7 +258,9 @@ dg_outline_shape(const DgOutline *outline)
 	DgShape *shape = dg_alloc(sizeof(DgShape));
 
 	shape->origin = outline->format;
-	shape->has_no_records = outline->root.instances == 0 && outline->path_count == 0;
+	shape->layout = outline->layout;
+	shape->has_no_records =
+		outline->has_no_records || (outline->root.instances == 0 && outline->path_count == 0);
 	for (const DgPathNode *node = outline->root.first_child; node != NULL; node = next_node(node))
 	{
 		DgColumn column = {
@@ -223,6 +268,7 @@ dg_outline_shape(const DgOutline *outline)
 			.type = dg_inferred_names[node->type],
 			.optional = is_optional(node),
 			.format_version = node->format_version,
+			.facts = facts_of(node),
 		};
 
 		DG_APPEND(shape->columns, column);

@@ -1,10 +1,11 @@
-/* The paths of a document, with their types and how often they occur. It holds no values. */
+/* The paths of a document, with their types and how often they occur. */
 #ifndef DG_OUTLINE_H
 #define DG_OUTLINE_H
 
 #include <stdint.h>
 
 #include "core/shape/inferred.h"
+#include "core/support/map.h"
 
 typedef struct DgLimits
 {
@@ -21,7 +22,7 @@ typedef enum DgStep
 	DG_STEP_ELEMENT	   /* "[]", and no name */
 } DgStep;
 
-/* Readers may read type, instances and first_child, and set format_version and empty_instances. */
+/* Readers may set format_version, facts and empty_instances, and only read the rest. */
 typedef struct DgPathNode
 {
 	const char *path;
@@ -30,6 +31,12 @@ typedef struct DgPathNode
 	DgStep step;
 	DgInferred type;
 	const char *format_version;
+	DgFacts facts;
+	bool is_map;				/* its keys are data, and share one child */
+	bool wants_values;			/* its values go to dg_note_value */
+	int value_count;			/* under keep_values: none, one or more */
+	void *check;				/* the value checker's own, or NULL */
+	const void *last_namespace; /* the XML reader's own */
 
 	size_t instances;		/* how often it was opened */
 	size_t empty_instances; /* those with only attributes, which say nothing about other children */
@@ -50,18 +57,32 @@ typedef struct DgPathNode
 	struct DgPathNode *next_in_bucket;
 } DgPathNode;
 
+typedef struct DgValueChecker
+{
+	/* Called for each new node. Returns its "check", or NULL if its values need none. */
+	void *(*find)(struct DgValueChecker *checker, DgPathNode *node);
+	/* text is NULL for a value that no text of the database can spell. */
+	void (*check)(struct DgValueChecker *checker, DgPathNode *node, const char *text, size_t length,
+				  size_t line);
+} DgValueChecker;
+
 typedef struct DgOutline
 {
 	DgPathNode root; /* the top level, which is not a column */
 	DgOrigin format;
 	DgLimits limits;
+	const DgFileReading *reading; /* with its strings in UTF-8 */
+	DgMap maps;
+	DgValueChecker *checker; /* or NULL */
+	DgLayout layout;
+	bool has_no_records;
 	int path_count;
 	size_t path_bytes;
 	DgPathNode **buckets;
 	uint32_t bucket_count;
 } DgOutline;
 
-extern DgOutline *dg_outline_create(DgOrigin format, DgLimits limits);
+extern DgOutline *dg_outline_create(DgOrigin format, DgLimits limits, const DgFileReading *reading);
 
 /* Fails if this many levels are past the limit. */
 extern void dg_outline_check_depth(const DgOutline *outline, int depth);
@@ -92,6 +113,9 @@ dg_outline_note_type(const DgOutline *outline, DgPathNode *node, DgInferred type
 	if (type != node->type && type != DG_INFERRED_NULL)
 		node->type = dg_inferred_merge(node->type, type, outline->format);
 }
+
+/* Puts the children in the order of the array, which holds all of them and may hold NULLs. */
+extern void dg_path_node_order_children(DgPathNode *parent, DgPathNode *const *children, int count);
 
 /* The paths as columns, each container before its children. */
 extern DgShape *dg_outline_shape(const DgOutline *outline);

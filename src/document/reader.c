@@ -19,8 +19,8 @@ void
 dg_malformed(const DgDocument *document, const char *position, const char *reason)
 {
 	dg_fail(DG_MALFORMED, "malformed %s at line %zu, offset %zu: %s", document->label,
-			dg_line_number(document->start, position), (size_t) (position - document->start),
-			reason);
+			dg_line_number(document->file_start, position),
+			(size_t) (position - document->file_start), reason);
 }
 
 const char *

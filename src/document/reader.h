@@ -1,20 +1,40 @@
 /*
  * What the readers of all formats have in common.
  *
- * Only document.c, encoding.c, json.c and xml.c include server headers. The rest of this folder
- * also builds on core/host.h alone, for unit tests and fuzzers.
+ * The files that make/unit.mk lists include no server header, so that they also build for unit
+ * tests and fuzzers.
  */
 #ifndef DG_READER_H
 #define DG_READER_H
 
+#include <string.h>
+
 #include "document/outline.h"
+
+/* A stretch of a document. */
+typedef struct DgSpan
+{
+	const char *start;
+	const char *end;
+} DgSpan;
 
 typedef struct DgDocument
 {
-	const char *start; /* valid UTF-8 with no byte-order mark and no zero byte; not terminated */
+	const char *file_start; /* from where lines and offsets are counted */
+
+	/* What is to be read: valid UTF-8 with no byte-order mark and no zero byte; not terminated. */
+	const char *start;
 	const char *end;
-	const char *source; /* the file's name, or NULL */
-	const char *label;	/* the format, as messages call it */
+	const char *extension; /* of the file's name, which tells key-value formats apart; or NULL */
+	const char *label;	   /* the format, as messages call it */
+
+	/*
+	 * X12 alone can be given as the file's own bytes, in an encoding that extends ASCII. decode is
+	 * then set, and gives the UTF-8 of a stretch that should be text, or fails.
+	 */
+	DgSpan (*decode)(const struct DgDocument *document, DgSpan bytes);
+	const char *encoding;
+	bool has_one_byte_characters;
 } DgDocument;
 
 /*
@@ -30,12 +50,11 @@ extern size_t dg_line_number(const char *start, const char *position);
 /* The name's extension in lower case, or "". name may be NULL. */
 extern const char *dg_extension(const char *name);
 
-/* A stretch of a document. */
-typedef struct DgSpan
+static inline DgSpan
+dg_span_of(const char *text)
 {
-	const char *start;
-	const char *end;
-} DgSpan;
+	return (DgSpan){text, text + strlen(text)};
+}
 
 static inline size_t
 dg_span_length(DgSpan span)

@@ -1,8 +1,8 @@
 /*
  * Tells a scalar's type from its text.
  *
- * Each take_ function consumes what it names from the front of a span. No value is kept, so
- * 01/02/2026 need only be some date: which one does not matter.
+ * Each take_ function consumes what it names from the front of a span. No value is converted,
+ * so 01/02/2026 need only be some date.
  */
 #include "document/scalar.h"
 
@@ -145,20 +145,42 @@ is_zone(DgSpan text)
 	return within(take_number(&text, 2, 2), 0, 59) && is_empty(&text);
 }
 
-DgInferred
-dg_infer_string(DgSpan text)
+/* The style of what follows a time, or 0 if that is no zone. */
+static DgDateStyles
+zone_style(DgSpan text)
 {
+	bool is_spaced;
+
+	if (is_empty(&text))
+		return DG_TIME_STYLE(DG_TIME_WITHOUT_ZONE);
+	is_spaced = take(&text, ' ');
+	if (!is_empty(&text) && is_zone(text))
+		return DG_TIME_STYLE(is_spaced ? DG_TIME_WITH_SPACED_OFFSET : DG_TIME_WITH_OFFSET);
+	return is_word(text, "utc") ? DG_TIME_STYLE(DG_TIME_WITH_UTC) : 0;
+}
+
+DgInferred
+dg_infer_string(DgSpan text, DgDateStyles *styles)
+{
+	DgDateStyles zone;
+	DgTimeTrait separator;
+
 	if (dg_span_length(text) < strlen("2026-01-01") || text.start[4] != '-' ||
 		!take_iso_date(&text))
 		return DG_INFERRED_STRING;
 
 	/* XML Schema lets a date have a zone. */
 	if (is_zone(text))
+	{
+		*styles |= DG_ISO_DATE;
 		return DG_INFERRED_DATE;
-	if ((take(&text, 'T') || take(&text, ' ') || take(&text, 't')) && take_time(&text, 2) &&
-		is_zone(text))
-		return DG_INFERRED_TIMESTAMP;
-	return DG_INFERRED_STRING;
+	}
+	separator = *text.start == ' ' ? DG_TIME_AFTER_SPACE : DG_TIME_AFTER_T;
+	if (!(take(&text, 'T') || take(&text, ' ') || take(&text, 't')) || !take_time(&text, 2) ||
+		(zone = zone_style(text)) == 0)
+		return DG_INFERRED_STRING;
+	*styles |= DG_ISO_DATE | DG_TIME_STYLE(separator) | zone;
+	return DG_INFERRED_TIMESTAMP;
 }
 
 /* The number of a month that is named in English, in full or by three letters; or -1. */
@@ -192,51 +214,82 @@ take_month_first_date(DgSpan *text)
 	return take(text, ' ') && is_date(take_number(text, 4, 4), month, day);
 }
 
-/* 31/12/2026, 12/31/26, 2026/12/31, 31.12.2026, 31-Dec-26, 31 December 2026 */
-static bool
+static DgDateStyles
+date_style(DgDateOrder order, char mark, bool has_short_year)
+{
+	static const char marks[] = DG_DATE_MARKS;
+
+	return DG_DATE_STYLE(order, strchr(marks, mark) - marks, has_short_year);
+}
+
+/* 31/12/2026, 12/31/26, 2026/12/31, 31.12.2026, 31-Dec-26, 31 December 2026. Its style, or 0. */
+static DgDateStyles
 take_local_date(DgSpan *text)
 {
 	const char *start = text->start;
 	int first = take_number(text, 1, 4);
 	bool year_is_first = text->start - start == 4;
 	bool month_is_named;
+	const char *year_start;
+	DgDateOrder order;
 	int second;
 	int year;
 	char mark;
 
 	if (first < 0)
-		return take_month_first_date(text);
-	if (is_empty(text) || strchr("/.- ", *text->start) == NULL)
-		return false;
+		return take_month_first_date(text) ? date_style(DG_NAME_THEN_DAY, ' ', false) : 0;
+	if (is_empty(text) || strchr(DG_DATE_MARKS, *text->start) == NULL)
+		return 0;
 	mark = *text->start++;
 	month_is_named = !is_empty(text) && dg_is_letter(*text->start);
 	second = month_is_named ? take_month_name(text) : take_number(text, 1, 2);
 	if (!take(text, mark) || (mark == ' ' && !month_is_named))
-		return false;
+		return 0;
 	if (year_is_first)
-		return is_date(first, second, take_number(text, 1, 2));
+		return is_date(first, second, take_number(text, 1, 2))
+				   ? date_style(month_is_named ? DG_YEAR_THEN_NAME : DG_YEAR_FIRST, mark, false)
+				   : 0;
 
 	/* 1.2.26 is more likely a version than a date. */
+	year_start = text->start;
 	year = take_year(text);
 	if (mark == '.' && (size_t) (text->start - start) < strlen("01.02.26"))
-		return false;
-	return is_date(year, second, first) || (!month_is_named && is_date(year, first, second));
+		return 0;
+	if (month_is_named && is_date(year, second, first))
+		order = DG_DAY_THEN_NAME;
+	else if (!month_is_named && is_date(year, second, first))
+		order = is_date(year, first, second) ? DG_DAY_OR_MONTH_FIRST : DG_DAY_FIRST;
+	else if (!month_is_named && is_date(year, first, second))
+		order = DG_MONTH_FIRST;
+	else
+		return 0;
+	return date_style(order, mark, text->start - year_start == 2);
 }
 
 static DgInferred
-infer_local_date(DgSpan text)
+infer_local_date(DgSpan text, DgDateStyles *styles)
 {
-	if (!take_local_date(&text))
+	DgDateStyles date = take_local_date(&text);
+	DgDateStyles zone;
+
+	if (date == 0)
 		return DG_INFERRED_STRING;
 	if (is_empty(&text))
+	{
+		*styles |= date;
 		return DG_INFERRED_DATE;
+	}
 	take(&text, ',');
 	if (!take(&text, ' ') || !take_time(&text, 1))
 		return DG_INFERRED_STRING;
+	zone = zone_style(text);
 	take(&text, ' ');
-	return is_zone(text) || is_word(text, "am") || is_word(text, "pm") || is_word(text, "utc")
-			   ? DG_INFERRED_TIMESTAMP
-			   : DG_INFERRED_STRING;
+	if (is_word(text, "am") || is_word(text, "pm"))
+		zone = DG_TIME_STYLE(DG_TIME_WITH_AM_OR_PM);
+	if (zone == 0)
+		return DG_INFERRED_STRING;
+	*styles |= date | DG_TIME_STYLE(DG_TIME_AFTER_SPACE) | zone;
+	return DG_INFERRED_TIMESTAMP;
 }
 
 /* What follows a number's whole part: a fraction, an exponent, both or neither. */
@@ -351,7 +404,7 @@ infer_special_value(DgSpan text)
 }
 
 DgInferred
-dg_infer_scalar(DgSpan text, DgSpelling spelling)
+dg_infer_styled_scalar(DgSpan text, DgSpelling spelling, DgDateStyles *styles)
 {
 	DgInferred type;
 
@@ -360,11 +413,11 @@ dg_infer_scalar(DgSpan text, DgSpelling spelling)
 		return DG_INFERRED_NULL;
 	if (is_boolean(text, spelling))
 		return DG_INFERRED_BOOLEAN;
-	type = dg_infer_string(text);
+	type = dg_infer_string(text, styles);
 	if (type == DG_INFERRED_STRING)
 		type = infer_number(text, spelling);
 	if (type == DG_INFERRED_STRING && spelling != DG_SPELLING_PLAIN)
-		type = infer_local_date(text);
+		type = infer_local_date(text, styles);
 	if (type == DG_INFERRED_STRING && spelling != DG_SPELLING_PLAIN)
 		type = infer_special_value(text);
 	return type;

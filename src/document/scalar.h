@@ -15,18 +15,28 @@ typedef enum DgSpelling
 	DG_SPELLING_DECIMAL_COMMA
 } DgSpelling;
 
-/* The type of a JSON string: date or timestamp in ISO 8601's extended format, or else string. */
-extern DgInferred dg_infer_string(DgSpan text);
+/*
+ * The type of a JSON string: date or timestamp in ISO 8601's extended format, or else string. The
+ * way that a date is spelled is added to styles.
+ */
+extern DgInferred dg_infer_string(DgSpan text, DgDateStyles *styles);
 
 /* The type of a value in a text format. White space around it does not count. */
-extern DgInferred dg_infer_scalar(DgSpan text, DgSpelling spelling);
+extern DgInferred dg_infer_styled_scalar(DgSpan text, DgSpelling spelling, DgDateStyles *styles);
+
+static inline DgInferred
+dg_infer_scalar(DgSpan text, DgSpelling spelling)
+{
+	return dg_infer_styled_scalar(text, spelling, &(DgDateStyles){0});
+}
 
 static inline void
 dg_outline_note_text(const DgOutline *outline, DgPathNode *node, DgSpan text, DgSpelling spelling)
 {
 	/* No text can widen a string. */
 	if (node->type != DG_INFERRED_STRING)
-		dg_outline_note_type(outline, node, dg_infer_scalar(text, spelling));
+		dg_outline_note_type(outline, node,
+							 dg_infer_styled_scalar(text, spelling, &node->facts.date_styles));
 }
 
 #endif

@@ -5,6 +5,24 @@
 
 #define SNIFFED_BYTES 65536
 
+/* The first row that matches counts. A workbook is a zip archive with a folder called xl. */
+static const struct
+{
+	const char *start;
+	const char *inside;
+	const char *name;
+} foreign_formats[] = {
+	{"PAR1", "\x15", "Parquet"},
+	{"Obj\x01", NULL, "Avro"},
+	{"UNA:", NULL, "EDIFACT"},
+	{"UNB+", NULL, "EDIFACT"},
+	{"PK\x03\x04", "xl/", "an Excel workbook (xlsx)"},
+	{"PK\x03\x04", NULL, "a zip archive"},
+	{"\xD0\xCF\x11\xE0", NULL, "an Office file such as xls"},
+	{"\x1F\x8B", NULL, "compressed with gzip"},
+	{"%PDF-", NULL, "a PDF file"},
+};
+
 static bool
 holds_one_of(DgSpan text, const char *characters)
 {
@@ -118,4 +136,26 @@ dg_sniff_format(DgSpan bytes, DgOrigin *format)
 	else
 		return false;
 	return true;
+}
+
+static bool
+holds(DgSpan bytes, const char *text)
+{
+	for (; bytes.start < bytes.end; bytes.start++)
+		if (*bytes.start == *text && dg_span_starts_with(bytes, text))
+			return true;
+	return false;
+}
+
+const char *
+dg_foreign_format(DgSpan bytes)
+{
+	if (dg_span_length(bytes) > SNIFFED_BYTES)
+		bytes.end = bytes.start + SNIFFED_BYTES;
+	bytes.start = dg_skip_space(bytes.start, bytes.end);
+	for (int i = 0; i < DG_LENGTH(foreign_formats); i++)
+		if (dg_span_starts_with(bytes, foreign_formats[i].start) &&
+			(foreign_formats[i].inside == NULL || holds(bytes, foreign_formats[i].inside)))
+			return foreign_formats[i].name;
+	return NULL;
 }

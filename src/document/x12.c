@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "document/formats.h"
+#include "document/values.h"
 #include "document/x12_scanner.h"
 
 #define ISA_ELEMENTS 16
@@ -32,6 +33,8 @@ typedef struct X12Reader
 	DgOutline *outline;
 	DgX12Scanner scanner;
 	const char *segment_start;
+	const char *text_start; /* of what is not yet known to be valid text */
+	DgLineCounter lines;
 
 	bool in_interchange;
 	bool in_group;
@@ -115,14 +118,14 @@ open_child(const X12Reader *reader, DgPathNode *parent, Name name, DgInferred ty
  * A simple element is a composite of one component. Components get paths only once a later one is
  * seen, and the first is then known to have been in every instance before.
  */
-static void
+static DgPathNode *
 note_component(const X12Reader *reader, DgPathNode *element, Name name, int position,
 			   bool had_first)
 {
 	if (element->first_child == NULL)
 	{
 		if (position == 1)
-			return;
+			return element;
 		if (had_first || element->instances > 1)
 		{
 			DgPathNode *first = open_child(reader, element, with_position(reader, name, 1, true),
@@ -131,7 +134,36 @@ note_component(const X12Reader *reader, DgPathNode *element, Name name, int posi
 			first->occurrences = element->instances - (had_first ? 0 : 1);
 		}
 	}
-	open_child(reader, element, with_position(reader, name, position, true), DG_INFERRED_STRING);
+	return open_child(reader, element, with_position(reader, name, position, true),
+					  DG_INFERRED_STRING);
+}
+
+static DgSpan
+as_utf8(const X12Reader *reader, DgSpan bytes)
+{
+	return reader->document->decode ? reader->document->decode(reader->document, bytes) : bytes;
+}
+
+/* For the value that the scanner has just taken from start. Padding and wrapping are left out. */
+static void
+note_value(X12Reader *reader, DgPathNode *node, const char *start, DgX12Delimiter ended_by)
+{
+	DgSpan bytes = {start, reader->scanner.at};
+	DgSpan text;
+	DgBuffer joined = {0};
+
+	if (ended_by != DG_X12_END && !dg_is_line_end(bytes.end[-1]))
+		bytes.end -= dg_span_length(reader->scanner.delimiters[ended_by]);
+	text = as_utf8(reader, bytes);
+	dg_buffer_add(&joined, "");
+	for (const char *at = text.start; at < text.end; at++)
+		if (!dg_is_line_end(*at))
+			dg_buffer_append(&joined, at, 1);
+	dg_note_value(reader->outline, node, dg_span_trim(dg_span_of(joined.data)),
+				  dg_line_of(&reader->lines, start));
+	dg_free(joined.data);
+	if (text.start != bytes.start)
+		dg_free((void *) text.start);
 }
 
 /* Reads one element, or one repeat of it. */
@@ -143,16 +175,20 @@ read_element(X12Reader *reader, DgPathNode *segment, Name id, int position)
 
 	for (int component = 1;; component++)
 	{
+		const char *start = reader->scanner.at;
 		DgX12Value value = dg_x12_take_value(&reader->scanner);
 
 		if (value.length > 0)
 		{
 			Name name = with_position(reader, id, position, false);
+			DgPathNode *node;
 
 			if (element == NULL)
 				element = open_child(reader, segment, name, DG_INFERRED_STRING);
 			had_first |= component == 1;
-			note_component(reader, element, name, component, had_first);
+			node = note_component(reader, element, name, component, had_first);
+			if (node->wants_values)
+				note_value(reader, node, start, value.ended_by);
 		}
 		if (value.ended_by != DG_X12_COMPONENT)
 			return value.ended_by;
@@ -160,9 +196,19 @@ read_element(X12Reader *reader, DgPathNode *segment, Name id, int position)
 	}
 }
 
-/* BIN01 counts the bytes of BIN02, which may hold any delimiter. */
+/* Fails unless what has been read since the last binary data is text in the file's encoding. */
+static void
+require_text_up_to(X12Reader *reader, const char *end)
+{
+	DgSpan text = as_utf8(reader, (DgSpan){reader->text_start, end});
+
+	if (text.start != reader->text_start)
+		dg_free((void *) text.start);
+}
+
+/* BIN01 and BDS02 count the bytes of the next element, which may be any bytes at all. */
 static DgX12Delimiter
-read_binary(X12Reader *reader, DgPathNode *segment, Name id)
+read_binary(X12Reader *reader, DgPathNode *segment, Name id, int position)
 {
 	DgX12Value count = dg_x12_take_value(&reader->scanner);
 	size_t length = 0;
@@ -170,15 +216,16 @@ read_binary(X12Reader *reader, DgPathNode *segment, Name id)
 	for (size_t i = 0; i < count.length; i++)
 	{
 		if (!dg_is_digit(count.text[i]))
-			fail(reader, "BIN01 is not a length");
+			fail(reader, "the length of binary data is not a number");
 		length = 10 * length + (size_t) (count.text[i] - '0');
 	}
 	if (count.ended_by != DG_X12_ELEMENT ||
 		length > (size_t) (reader->document->end - reader->scanner.at))
-		fail(reader, "a BIN segment is shorter than it says");
-	reader->scanner.at += length;
-	open_child(reader, segment, with_position(reader, id, 1, false), DG_INFERRED_STRING);
-	open_child(reader, segment, with_position(reader, id, 2, false), DG_INFERRED_STRING);
+		fail(reader, "binary data is shorter than its segment says");
+	require_text_up_to(reader, reader->scanner.at);
+	reader->text_start = reader->scanner.at += length;
+	open_child(reader, segment, with_position(reader, id, position, false), DG_INFERRED_STRING);
+	open_child(reader, segment, with_position(reader, id, position + 1, false), DG_INFERRED_STRING);
 	return dg_x12_take_value(&reader->scanner).ended_by;
 }
 
@@ -209,21 +256,31 @@ read_elements(X12Reader *reader, DgPathNode *parent, const DgX12Value *id)
 {
 	DgPathNode *segment = open_child(reader, parent, segment_name(reader, id), DG_INFERRED_OBJECT);
 	DgX12Delimiter ended_by = id->ended_by;
+	int count_position = is(id, "BIN") ? 1 : is(id, "BDS") ? 2 : 0;
 	int position = 0;
 
-	if (ended_by == DG_X12_ELEMENT && is(id, "BIN"))
-	{
-		ended_by = read_binary(reader, segment, name_of(id));
-		position = 2;
-	}
 	while (ended_by < DG_X12_SEGMENT)
 	{
+		if (ended_by == DG_X12_ELEMENT && position + 1 == count_position)
+		{
+			ended_by = read_binary(reader, segment, name_of(id), count_position);
+			position += 2;
+			continue;
+		}
 		if (ended_by == DG_X12_REPETITION)
 			dg_checkpoint();
 		else if (position <= MAX_POSITION)
 			position++;
 		ended_by = read_element(reader, segment, name_of(id), position);
 	}
+}
+
+static DgX12Scanner
+scanner_at(const DgDocument *document, const char *at)
+{
+	return (DgX12Scanner){.at = at,
+						  .end = document->end,
+						  .has_one_byte_characters = document->has_one_byte_characters};
 }
 
 /* Elements are counted and not measured, since senders leave out the padding. */
@@ -236,7 +293,7 @@ read_isa(X12Reader *reader)
 	DgSpan component;
 	bool has_repetition = false;
 
-	reader->scanner = (DgX12Scanner){.at = reader->scanner.at, .end = reader->document->end};
+	reader->scanner = scanner_at(reader->document, reader->scanner.at);
 	if (!dg_x12_set_delimiter(&reader->scanner, DG_X12_ELEMENT,
 							  dg_x12_take_character(&reader->scanner)))
 		fail(reader, "ISA is not followed by an element separator");
@@ -244,6 +301,7 @@ read_isa(X12Reader *reader)
 	for (int position = 1; position < ISA_ELEMENTS; position++)
 	{
 		const char *start = reader->scanner.at;
+		DgPathNode *element;
 		DgX12Value value;
 
 		if (position == ISA_REPETITION)
@@ -254,9 +312,12 @@ read_isa(X12Reader *reader)
 			fail(reader, "the ISA segment has fewer than 16 elements");
 		if (position == ISA_VERSION)
 			has_repetition = strcmp(value.text, FIRST_VERSION_WITH_REPETITION) >= 0;
-		if (value.length > 0)
-			open_child(reader, segment, with_position(reader, id, position, false),
-					   DG_INFERRED_STRING);
+		if (value.length == 0)
+			continue;
+		element = open_child(reader, segment, with_position(reader, id, position, false),
+							 DG_INFERRED_STRING);
+		if (element->wants_values)
+			note_value(reader, element, start, value.ended_by);
 	}
 
 	/* Senders that use no composites put anything in ISA16, or nothing. */
@@ -372,7 +433,9 @@ dg_read_x12(const DgDocument *document, DgOutline *outline)
 {
 	X12Reader reader = {.document = document,
 						.outline = outline,
-						.scanner = {.at = document->start, .end = document->end}};
+						.scanner = scanner_at(document, document->start),
+						.text_start = document->start,
+						.lines = {.at = document->file_start}};
 
 	dg_path_node_open(&outline->root);
 	while ((reader.scanner.at = dg_skip_space(reader.scanner.at, document->end)) < document->end)
@@ -384,6 +447,7 @@ dg_read_x12(const DgDocument *document, DgOutline *outline)
 		else
 			start_interchange(&reader);
 	}
+	require_text_up_to(&reader, document->end);
 	if (reader.in_interchange)
 		dg_malformed(document, document->end, "the document ends before its IEA segment");
 }

@@ -87,7 +87,7 @@ dg_x12_take_character(DgX12Scanner *scanner)
 		scanner->at++;
 
 	/* UTF-8's continuation bytes */
-	while (scanner->at < end && (*scanner->at & 0xC0) == 0x80)
+	while (!scanner->has_one_byte_characters && scanner->at < end && (*scanner->at & 0xC0) == 0x80)
 		scanner->at++;
 	character.end = scanner->at;
 	return character;

@@ -36,6 +36,7 @@ typedef struct DgX12Scanner
 	DgSpan delimiters[DG_X12_END]; /* empty where there is none */
 	bool starts_delimiter[256];
 	bool lines_are_segments;
+	bool has_one_byte_characters; /* and not UTF-8 */
 } DgX12Scanner;
 
 /* Reads up to the next delimiter, and past it. */

@@ -15,13 +15,17 @@
 
 #ifdef USE_LIBXML
 
+#include <libxml/SAX2.h>
 #include <libxml/entities.h>
 #include <libxml/parser.h>
 
+#include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "utils/xml.h"
 
 #include "core/support/map.h"
+#include "document/values.h"
 #include "document/xml_screen.h"
 
 #define SCHEMA_INSTANCE "http://www.w3.org/2001/XMLSchema-instance"
@@ -36,12 +40,19 @@
 /* libxml2 searches all the declarations in scope for the namespace of each element. */
 #define MAX_NAMESPACES_IN_SCOPE 500
 
+/* The most that a shape lists for one path. */
+#define MAX_LISTED_NAMESPACES 8
+#define MAX_LISTED_URI 500
+
 typedef struct Element
 {
 	DgPathNode *node;
 	bool is_open; /* it has content: an empty element says nothing about its children */
 	bool has_elements;
+	bool is_nil;
+	const xmlChar *uri; /* of its namespace, or NULL */
 	int namespaces_in_scope;
+	size_t line; /* only if its node wants values */
 } Element;
 
 /* libxml2 hands over attributes as a flat array, with this many pointers for each. */
@@ -59,6 +70,11 @@ typedef struct XmlReader
 {
 	DgOutline *outline;
 	MemoryContext context;
+	xmlParserCtxtPtr parser;
+	bool has_null_values;
+	size_t lines_before;   /* those that the parser is not given: before its input, */
+	size_t withheld_lines; /* and from withheld_line on */
+	size_t withheld_line;
 	DgSpan unread;
 	DgSpan withheld; /* the DOCTYPE's declarations */
 	bool has_doctype;
@@ -68,6 +84,7 @@ typedef struct XmlReader
 
 	/* The start tag that is being read. */
 	const xmlChar *name;
+	const xmlChar *uri;
 	const xmlChar **attributes;
 	int attribute_count;
 	const xmlChar **namespaces; /* a prefix and a URI for each */
@@ -80,6 +97,8 @@ typedef struct XmlReader
 	char text[MAX_SCALAR_LENGTH];
 	size_t text_length;
 	bool text_is_string;
+	StringInfoData whole_text; /* only where its type is not all that is wanted */
+	DgSpan piece;
 
 	ErrorData *own_error;
 	bool lacks_memory;
@@ -271,7 +290,7 @@ child_of(XmlReader *reader, Element *parent, DgStep step, const xmlChar *local_n
 	const char *colon = strrchr((const char *) local_name, ':');
 	const char *name = colon ? colon + 1 : (const char *) local_name;
 
-	if (colon != NULL)
+	if (colon != NULL || parent->node->is_map)
 		count_name(reader, (const char *) local_name);
 	open_element(parent);
 	return dg_outline_child(reader->outline, parent->node, step, name, strlen(name));
@@ -299,6 +318,86 @@ count_namespaces(XmlReader *reader, Element *element)
 		count_name(reader, (const char *) reader->namespaces[i]);
 }
 
+/* Only a namespace that differs from the parent's is listed, so most paths list none. */
+static void
+note_namespace(const Element *element)
+{
+	DgPathNode *node = element->node;
+	DgStrings *listed = &node->facts.namespaces;
+	const char *uri = element->uri ? (const char *) element->uri : DG_NO_NAMESPACE;
+	bool is_inherited = element->uri == element[-1].uri; /* libxml2 keeps one copy of each */
+
+	if (is_inherited)
+		uri = DG_PARENT_NAMESPACE;
+	if (uri == node->last_namespace)
+		return;
+	if (!is_inherited && listed->count == 0 && node->last_namespace != NULL)
+		DG_APPEND(*listed, DG_PARENT_NAMESPACE);
+	node->last_namespace = uri;
+	if ((listed->count > 0 || !is_inherited) && listed->count < MAX_LISTED_NAMESPACES &&
+		!dg_strings_contain(*listed, uri))
+		DG_APPEND(*listed,
+				  pnstrdup(uri, pg_encoding_mbcliplen(PG_UTF8, uri, INT_MAX, MAX_LISTED_URI)));
+}
+
+/* The parser counts only the lines that it was given. */
+static size_t
+line_in_file(const XmlReader *reader, int parser_line)
+{
+	size_t line = reader->lines_before + parser_line;
+
+	return line >= reader->withheld_line ? line + reader->withheld_lines : line;
+}
+
+static size_t
+current_line(const XmlReader *reader)
+{
+	return line_in_file(reader, xmlSAX2GetLineNumber(reader->parser));
+}
+
+/* With no DTD to read, libxml2 leaves an attribute's "&" escaped as "&#38;". */
+static DgSpan
+with_ampersands(XmlReader *reader, DgSpan text)
+{
+	resetStringInfo(&reader->whole_text);
+	while (text.start < text.end)
+	{
+		appendStringInfoCharMacro(&reader->whole_text, *text.start);
+		text.start += dg_span_starts_with(text, "&#38;") ? strlen("&#38;") : 1;
+	}
+	return dg_span_of(reader->whole_text.data);
+}
+
+static void
+read_attribute(XmlReader *reader, Element *element, const xmlChar **attribute)
+{
+	DgSpan text = {(const char *) attribute[ATTRIBUTE_VALUE],
+				   (const char *) attribute[ATTRIBUTE_VALUE_END]};
+	DgPathNode *node;
+
+	if (is_validator_hint(attribute))
+	{
+		element->is_nil |= xmlStrEqual(attribute[ATTRIBUTE_NAME], (const xmlChar *) "nil") &&
+						   (dg_span_equals(text, "true") || dg_span_equals(text, "1"));
+		return;
+	}
+	node = child_of(reader, element, DG_STEP_ATTRIBUTE, attribute[ATTRIBUTE_NAME]);
+	if (reader->has_null_values && dg_is_null_value(reader->outline, dg_span_trim(text)))
+	{
+		dg_note_null(reader->outline, node, "");
+		return;
+	}
+	if (node->wants_values)
+		dg_note_value(reader->outline, node, with_ampersands(reader, text), current_line(reader));
+	dg_outline_note_text(reader->outline, node, text, DG_SPELLING_PLAIN);
+}
+
+static bool
+needs_whole_text(const XmlReader *reader, const Element *element)
+{
+	return (element->node->wants_values || reader->has_null_values) && !element->has_elements;
+}
+
 static void
 read_start_tag(XmlReader *reader)
 {
@@ -308,35 +407,44 @@ read_start_tag(XmlReader *reader)
 
 	dg_outline_check_depth(reader->outline, ++reader->depth);
 	parent->has_elements = true;
-	*element = (Element){.node = child_of(reader, parent, DG_STEP_KEY, reader->name)};
+	*element =
+		(Element){.node = child_of(reader, parent, DG_STEP_KEY, reader->name), .uri = reader->uri};
+	note_namespace(element);
 	count_namespaces(reader, element);
 	reader->text_length = 0;
 	reader->text_is_string = false;
 
 	for (int i = 0; i < reader->attribute_count; i++, attribute += ATTRIBUTE_POINTERS)
-		if (!is_validator_hint(attribute))
-			dg_outline_note_text(
-				reader->outline,
-				child_of(reader, element, DG_STEP_ATTRIBUTE, attribute[ATTRIBUTE_NAME]),
-				(DgSpan){(const char *) attribute[ATTRIBUTE_VALUE],
-						 (const char *) attribute[ATTRIBUTE_VALUE_END]},
-				DG_SPELLING_PLAIN);
+		read_attribute(reader, element, attribute);
+	if (needs_whole_text(reader, element))
+	{
+		resetStringInfo(&reader->whole_text);
+		element->line = current_line(reader);
+	}
 }
 
 static void
 start_element(void *state, const xmlChar *local_name, const xmlChar *prefix pg_attribute_unused(),
-			  const xmlChar *uri pg_attribute_unused(), int namespace_count,
-			  const xmlChar **namespaces, int attribute_count,
-			  int defaulted_count pg_attribute_unused(), const xmlChar **attributes)
+			  const xmlChar *uri, int namespace_count, const xmlChar **namespaces,
+			  int attribute_count, int defaulted_count pg_attribute_unused(),
+			  const xmlChar **attributes)
 {
 	XmlReader *reader = state;
 
 	reader->name = local_name;
+	reader->uri = uri;
 	reader->attributes = attributes;
 	reader->attribute_count = attribute_count;
 	reader->namespaces = namespaces;
 	reader->namespace_count = namespace_count;
 	run_guarded(reader, read_start_tag);
+}
+
+static void
+add_piece(XmlReader *reader)
+{
+	appendBinaryStringInfo(&reader->whole_text, reader->piece.start,
+						   (int) dg_span_length(reader->piece));
 }
 
 static void
@@ -349,6 +457,11 @@ add_text(void *state, const xmlChar *characters, int count)
 	if (has_failed(reader))
 		return;
 	element = &reader->elements[reader->depth];
+	if (needs_whole_text(reader, element))
+	{
+		reader->piece = text;
+		run_guarded(reader, add_piece);
+	}
 	if (element->has_elements || reader->text_is_string)
 		return;
 	if (reader->text_length == 0)
@@ -365,6 +478,19 @@ add_text(void *state, const xmlChar *characters, int count)
 }
 
 static void
+note_element_value(XmlReader *reader)
+{
+	Element *element = &reader->elements[reader->depth];
+	DgSpan text = dg_span_trim(dg_span_of(reader->whole_text.data));
+
+	element->is_nil |= needs_whole_text(reader, element) && dg_is_null_value(reader->outline, text);
+	if (element->is_nil)
+		dg_note_null(reader->outline, element->node, "");
+	else if (element->node->wants_values)
+		dg_note_value(reader->outline, element->node, text, element->line);
+}
+
+static void
 end_element(void *state, const xmlChar *local_name pg_attribute_unused(),
 			const xmlChar *prefix pg_attribute_unused(), const xmlChar *uri pg_attribute_unused())
 {
@@ -374,14 +500,19 @@ end_element(void *state, const xmlChar *local_name pg_attribute_unused(),
 
 	if (has_failed(reader))
 		return;
-	element = &reader->elements[reader->depth--];
+	element = &reader->elements[reader->depth];
+	if (element->is_nil || needs_whole_text(reader, element))
+		run_guarded(reader, note_element_value);
+	reader->depth--;
 	if (element->has_elements)
 		type = DG_INFERRED_OBJECT;
+	else if (element->is_nil)
+		type = DG_INFERRED_NULL;
 	else if (reader->text_is_string)
 		type = DG_INFERRED_STRING;
 	else
-		type = dg_infer_scalar((DgSpan){reader->text, reader->text + reader->text_length},
-							   DG_SPELLING_PLAIN);
+		type = dg_infer_styled_scalar((DgSpan){reader->text, reader->text + reader->text_length},
+									  DG_SPELLING_PLAIN, &element->node->facts.date_styles);
 	if (type != DG_INFERRED_NULL)
 		open_element(element);
 	else if (element->is_open)
@@ -413,6 +544,8 @@ parse(XmlReader *reader)
 	reader->lacks_memory |= parser == NULL;
 	if (parser != NULL)
 	{
+		reader->parser = parser;
+
 		/* The bytes are UTF-8 by now, and our own limits stand in for libxml2's. */
 		xmlCtxtUseOptions(parser, XML_PARSE_NONET | XML_PARSE_IGNORE_ENC | XML_PARSE_HUGE);
 		succeeded = xmlParseDocument(parser) == 0;
@@ -420,18 +553,6 @@ parse(XmlReader *reader)
 	}
 	pg_xml_done(errors, true);
 	return succeeded;
-}
-
-/* The parser counts only the lines that it was given. */
-static size_t
-line_of_error(const XmlReader *reader, const DgDocument *document)
-{
-	const char *start = dg_skip_space(document->start, document->end);
-	size_t line = dg_line_number(document->start, start) - 1 + reader->syntax_error_line;
-
-	if (line >= dg_line_number(document->start, reader->withheld.start))
-		line += dg_line_number(reader->withheld.start, reader->withheld.end) - 1;
-	return line;
 }
 
 void
@@ -444,11 +565,18 @@ dg_read_xml(const DgDocument *document, DgOutline *outline)
 	reader->has_doctype = dg_xml_find_doctype(document, &reader->withheld);
 	reader->outline = outline;
 	reader->context = CurrentMemoryContext;
+	reader->has_null_values = outline->reading->null_values.count > 0;
+	initStringInfo(&reader->whole_text);
 	reader->elements = palloc((outline->limits.max_depth + 1) * sizeof(Element));
 	reader->elements[0] = (Element){.node = &outline->root};
 
 	/* XML allows nothing before its declaration, but templates often leave a blank line there. */
 	reader->unread = (DgSpan){dg_skip_space(document->start, document->end), document->end};
+	reader->lines_before = dg_line_number(document->file_start, reader->unread.start) - 1;
+	reader->withheld_line = SIZE_MAX;
+	if (reader->withheld.start < document->end)
+		reader->withheld_line = dg_line_number(document->file_start, reader->withheld.start);
+	reader->withheld_lines = dg_line_number(reader->withheld.start, reader->withheld.end) - 1;
 
 	/* libxml2 would skip a mark there, and then meet a DOCTYPE that was not screened. */
 	if (!dg_span_starts_with(reader->unread, "<"))
@@ -461,7 +589,7 @@ dg_read_xml(const DgDocument *document, DgOutline *outline)
 		dg_fail(DG_OUT_OF_MEMORY, "out of memory while reading XML");
 	if (reader->syntax_error != NULL)
 		dg_fail(DG_MALFORMED, "malformed %s at line %zu: %s", document->label,
-				line_of_error(reader, document), reader->syntax_error);
+				line_in_file(reader, reader->syntax_error_line), reader->syntax_error);
 
 	/* Some versions of libxml2 report nothing after 100 errors, even of those that we pass over. */
 	if (!succeeded)

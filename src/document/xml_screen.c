@@ -61,7 +61,7 @@ dg_xml_check_attributes(const DgDocument *document)
 		if (dg_span_length(tag) > MAX_ATTRIBUTES * strlen(SHORTEST_ATTRIBUTE) &&
 			*tag.start != '!' && *tag.start != '?' && count_attributes(tag) > MAX_ATTRIBUTES)
 			dg_fail(DG_PAST_LIMIT, "XML element at line %zu has more than %d attributes",
-					dg_line_number(document->start, tag.start), MAX_ATTRIBUTES);
+					dg_line_number(document->file_start, tag.start), MAX_ATTRIBUTES);
 	}
 }
 

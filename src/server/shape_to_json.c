@@ -1,92 +1,47 @@
 /* Writes shapes as jsonb. What is unstated is left out. */
 #include "postgres.h"
 
+#include "server/document_json.h"
+#include "server/json_writer.h"
 #include "server/shape_json.h"
 
 static void put_columns(JsonbParseState **state, const char *key, DgColumns columns,
 						bool is_document);
 
 static void
-push_string(JsonbParseState **state, JsonbIteratorToken token, const char *text)
-{
-	JsonbValue value = {.type = jbvString};
-
-	value.val.string.val = (char *) text;
-	value.val.string.len = (int) strlen(text);
-	pushJsonbValue(state, token, &value);
-}
-
-static void
-begin(JsonbParseState **state, const char *key, JsonbIteratorToken token)
-{
-	push_string(state, WJB_KEY, key);
-	pushJsonbValue(state, token, NULL);
-}
-
-static void
-put_string(JsonbParseState **state, const char *key, const char *text)
-{
-	if (text == NULL)
-		return;
-	push_string(state, WJB_KEY, key);
-	push_string(state, WJB_VALUE, text);
-}
-
-static void
-put_flag(JsonbParseState **state, const char *key, DgTristate flag)
-{
-	JsonbValue value = {.type = jbvBool, .val.boolean = flag == DG_YES};
-
-	if (flag == DG_UNSTATED)
-		return;
-	push_string(state, WJB_KEY, key);
-	pushJsonbValue(state, WJB_VALUE, &value);
-}
-
-static void
-put_strings(JsonbParseState **state, const char *key, DgStrings strings, bool even_if_empty)
-{
-	if (strings.count == 0 && !even_if_empty)
-		return;
-	begin(state, key, WJB_BEGIN_ARRAY);
-	for (int i = 0; i < strings.count; i++)
-		push_string(state, WJB_ELEM, strings.items[i]);
-	pushJsonbValue(state, WJB_END_ARRAY, NULL);
-}
-
-static void
 push_column(JsonbParseState **state, const DgColumn *column, bool is_document)
 {
 	dg_checkpoint();
 	pushJsonbValue(state, WJB_BEGIN_OBJECT, NULL);
-	put_string(state, "name", column->name);
-	put_string(state, "type", column->type);
+	dg_json_put_string(state, "name", column->name);
+	dg_json_put_string(state, "type", column->type);
 
 	/* In a document, being always present is a finding and not a default. */
 	if (column->optional || is_document)
-		put_flag(state, "required", column->optional ? DG_NO : DG_YES);
-	put_flag(state, "not_null", column->not_null);
-	put_string(state, "default", column->default_expression);
+		dg_json_put_flag(state, "required", column->optional ? DG_NO : DG_YES);
+	dg_json_put_flag(state, "not_null", column->not_null);
+	dg_json_put_string(state, "default", column->default_expression);
 	if (column->has_default == DG_NO)
 	{
-		push_string(state, WJB_KEY, "default");
+		dg_json_push_string(state, WJB_KEY, "default");
 		pushJsonbValue(state, WJB_VALUE, &(JsonbValue){.type = jbvNull});
 	}
-	put_strings(state, "base_types", column->base_types, false);
-	put_strings(state, "labels", column->labels, column->states_labels);
+	dg_json_put_strings(state, "base_types", column->base_types, false);
+	dg_json_put_strings(state, "labels", column->labels, column->states_labels);
 	if (column->states_fields)
 		put_columns(state, "fields", column->fields, false);
-	put_string(state, "severity", dg_override_names[column->override]);
-	put_strings(state, "tests", column->tests, false);
-	put_string(state, "description", column->description);
-	put_string(state, "format_version", column->format_version);
+	dg_json_put_string(state, "severity", dg_override_names[column->override]);
+	dg_json_put_strings(state, "tests", column->tests, false);
+	dg_json_put_string(state, "description", column->description);
+	dg_json_put_string(state, "format_version", column->format_version);
+	dg_json_put_string(state, "value", dg_facts(column)->value);
 	pushJsonbValue(state, WJB_END_OBJECT, NULL);
 }
 
 static void
 put_columns(JsonbParseState **state, const char *key, DgColumns columns, bool is_document)
 {
-	begin(state, key, WJB_BEGIN_ARRAY);
+	dg_json_begin(state, key, WJB_BEGIN_ARRAY);
 	for (int i = 0; i < columns.count; i++)
 		push_column(state, &columns.items[i], is_document);
 	pushJsonbValue(state, WJB_END_ARRAY, NULL);
@@ -96,18 +51,18 @@ static void
 push_constraint(JsonbParseState **state, const DgConstraint *constraint)
 {
 	pushJsonbValue(state, WJB_BEGIN_OBJECT, NULL);
-	put_string(state, "kind", dg_constraint_kind_names[constraint->kind]);
-	put_strings(state, "columns", constraint->columns, false);
+	dg_json_put_string(state, "kind", dg_constraint_kind_names[constraint->kind]);
+	dg_json_put_strings(state, "columns", constraint->columns, false);
 	if (constraint->referenced != NULL)
 	{
-		begin(state, "references", WJB_BEGIN_OBJECT);
-		put_string(state, "relation", constraint->referenced);
-		put_strings(state, "columns", constraint->referenced_columns, false);
+		dg_json_begin(state, "references", WJB_BEGIN_OBJECT);
+		dg_json_put_string(state, "relation", constraint->referenced);
+		dg_json_put_strings(state, "columns", constraint->referenced_columns, false);
 		pushJsonbValue(state, WJB_END_OBJECT, NULL);
 	}
-	put_string(state, "expression", constraint->expression);
+	dg_json_put_string(state, "expression", constraint->expression);
 	if (constraint->not_valid)
-		put_flag(state, "validated", DG_NO);
+		dg_json_put_flag(state, "validated", DG_NO);
 	pushJsonbValue(state, WJB_END_OBJECT, NULL);
 }
 
@@ -118,15 +73,15 @@ put_rules(JsonbParseState **state, const DgRules *rules)
 
 	if (memcmp(rules, &none, sizeof(DgRules)) == 0)
 		return;
-	begin(state, "rules", WJB_BEGIN_OBJECT);
+	dg_json_begin(state, "rules", WJB_BEGIN_OBJECT);
 	for (int rule = 0; rule < DG_RULE_COUNT; rule++)
 	{
 		DgTristate value = rules->values[rule];
 
 		if (rule == DG_EXACT_TYPES && value != DG_UNSTATED)
-			put_string(state, dg_rule_names[rule], value == DG_YES ? "exact" : "family");
+			dg_json_put_string(state, dg_rule_names[rule], value == DG_YES ? "exact" : "family");
 		else
-			put_flag(state, dg_rule_names[rule], value);
+			dg_json_put_flag(state, dg_rule_names[rule], value);
 	}
 	pushJsonbValue(state, WJB_END_OBJECT, NULL);
 }
@@ -140,18 +95,19 @@ dg_shape_to_jsonb(const DgShape *shape)
 	put_columns(&state, "columns", shape->columns, dg_shape_is_document(shape));
 	if (shape->states_constraints)
 	{
-		begin(&state, "constraints", WJB_BEGIN_ARRAY);
+		dg_json_begin(&state, "constraints", WJB_BEGIN_ARRAY);
 		for (int i = 0; i < shape->constraints.count; i++)
 			push_constraint(&state, &shape->constraints.items[i]);
 		pushJsonbValue(&state, WJB_END_ARRAY, NULL);
 	}
 	put_rules(&state, &shape->rules);
-	put_string(&state, "origin", dg_origin_names[shape->origin]);
+	dg_json_put_string(&state, "origin", dg_origin_names[shape->origin]);
 	if (shape->kind != DG_TABLE)
-		put_string(&state, "kind", dg_relation_kind_names[shape->kind]);
-	put_string(&state, "source", shape->source);
+		dg_json_put_string(&state, "kind", dg_relation_kind_names[shape->kind]);
+	dg_json_put_string(&state, "source", shape->source);
 	if (shape->has_no_records)
-		put_flag(&state, "empty", DG_YES);
+		dg_json_put_flag(&state, "empty", DG_YES);
+	dg_put_document_keys(&state, shape);
 	return JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL));
 }
 

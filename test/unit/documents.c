@@ -10,11 +10,17 @@ read_document(DgOrigin format, const char *text, const char *source)
 {
 	static DgReader *const readers[] = {
 		[DG_X12] = dg_read_x12, [DG_CSV] = dg_read_csv, [DG_KV] = dg_read_kv};
+	static const DgFileReading no_reading;
 	size_t length = strlen(text);
 	char *start = memcpy(dg_alloc(length), text, length);
-	DgOutline *outline = dg_outline_create(format, (DgLimits){128, 1000});
+	DgOutline *outline = dg_outline_create(format, (DgLimits){128, 1000}, &no_reading);
 
-	readers[format](&(DgDocument){start, start + length, source, "document"}, outline);
+	readers[format](&(DgDocument){.file_start = start,
+								  .start = start,
+								  .end = start + length,
+								  .extension = dg_extension(source),
+								  .label = "document"},
+					outline);
 	return dg_outline_shape(outline);
 }
 

@@ -49,7 +49,7 @@ TEST(csv_columns)
 {
 	EXPECT_TEXT(csv("a.b,c[]\n"), "a.b:null c[]:null");
 	EXPECT_TEXT(csv("a,b,c\n1,2,3\n4,5\n"), "a:integer b:integer c?:integer");
-	EXPECT_TEXT(csv(",a\n0,x\n"), "a:string column_1:integer");
+	EXPECT_TEXT(csv(",a\n0,x\n"), "column_1:integer a:string");
 	EXPECT_TEXT(csv("land,2025,2026\nNL,1,2\n"), "land:string 2025:integer 2026:integer");
 	EXPECT_TEXT(csv("id,tags\n1,a;b;c\n2,d;e;f\n"), "id:integer tags:string");
 	EXPECT_TEXT(csv("id,n\n1,2\nTotally,\n"), "id:string n:integer");

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "core/compare/document_diff.h"
+#include "core/compare/match.h"
 #include "core/shape/constraint.h"
 #include "core/shape/tree.h"
 #include "core/support/path.h"
@@ -105,6 +107,7 @@ apply_to_column(Edit *edit, DgNode *node, const DgChange *change)
 {
 	DgColumn *column = (DgColumn *) node->column;
 
+	dg_accept_document_change(column, change);
 	switch (change->code)
 	{
 		case DG_COLUMN_REMOVED:
@@ -217,6 +220,15 @@ surviving_constraints(const DgShape *source, const DgShape *target, DgChanges ch
 	return kept;
 }
 
+static bool
+changes_file_layout(DgChanges changes)
+{
+	for (int i = 0; i < changes.count; i++)
+		if (changes.items[i].code == DG_LAYOUT_CHANGED && changes.items[i].source_column == NULL)
+			return true;
+	return false;
+}
+
 DgShape *
 dg_apply(const DgShape *source, const DgShape *target, DgChanges changes)
 {
@@ -250,6 +262,8 @@ dg_apply(const DgShape *source, const DgShape *target, DgChanges changes)
 
 	list_columns(root, "", false, &columns);
 	edit.shape->columns = columns;
+	if (changes_file_layout(changes))
+		dg_adopt_file_layout(edit.shape, target, dg_match(edit.shape, target, &(DgRenames){0}));
 	edit.shape->constraints = surviving_constraints(source, target, changes);
 	if (source->origin == DG_RELATION && target->origin == DG_RELATION)
 		edit.shape->kind = target->kind;

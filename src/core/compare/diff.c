@@ -3,12 +3,11 @@
 
 #include <string.h>
 
+#include "core/compare/document_diff.h"
 #include "core/compare/match.h"
 #include "core/shape/constraint.h"
 #include "core/shape/expression.h"
-#include "core/shape/inferred.h"
 #include "core/shape/types.h"
-#include "core/support/path.h"
 
 typedef struct Diff
 {
@@ -158,22 +157,21 @@ compare_defaults(Diff *diff, const DgNode *node)
 }
 
 static void
-compare_document_facts(Diff *diff, const DgNode *node)
+compare_with_document(Diff *diff, const DgNode *node, bool types_fit)
 {
-	const DgColumn *old = node->column;
-	const DgColumn *new = node->partner->column;
+	DgChanges changes = dg_document_column_changes(diff->source, diff->target, node, types_fit);
 
-	if (!old->optional && new->optional && dg_shape_is_document(diff->target) &&
-		strcmp(node->name, DG_ELEMENT) != 0 && new->format_version == NULL)
-		report(diff, node,
-			   (DgChange){.code = DG_SOMETIMES_MISSING,
-						  .expected = "required",
-						  .actual = "optional",
-						  .message = "is required, and missing from some records"});
-	if (old->format_version != NULL &&
-		dg_format_versions_merge(old->format_version, new->format_version) != old->format_version)
-		report_value(diff, node, DG_FORMAT_VERSION_CHANGED, "format version", old->format_version,
-					 new->format_version);
+	for (int i = 0; i < changes.count; i++)
+		report(diff, node, changes.items[i]);
+}
+
+static void
+compare_file_layout(Diff *diff, const DgNode *root)
+{
+	DgChanges changes = dg_file_layout_changes(diff->source, diff->target, root);
+
+	for (int i = 0; i < changes.count; i++)
+		record(diff, changes.items[i], DG_NO_OVERRIDE);
 }
 
 /* In the source's names, where the target's parent has one. */
@@ -187,6 +185,7 @@ static void
 compare_column(Diff *diff, const DgNode *node)
 {
 	const DgNode *partner = node->partner;
+	bool types_fit;
 
 	if (node->confidence > 0)
 		report(diff, node,
@@ -196,11 +195,13 @@ compare_column(Diff *diff, const DgNode *node)
 						  .confidence = node->confidence,
 						  .parent = landing_place(partner),
 						  .message = dg_format("was renamed to '%s'", partner->path)});
-	if (compare_types(diff, node))
+	types_fit = compare_types(diff, node);
+	if (types_fit)
 		compare_labels(diff, node);
 	compare_nullability(diff, node);
 	compare_defaults(diff, node);
-	compare_document_facts(diff, node);
+	if (dg_shape_is_document(diff->target) || partner->column->format_version != NULL)
+		compare_with_document(diff, node, types_fit);
 }
 
 static void
@@ -237,7 +238,7 @@ compare_children(Diff *diff, const DgNode *parent)
 	{
 		const DgNode *node = parent->children.items[i];
 
-		if (node->is_hidden)
+		if (node->is_skipped)
 			continue;
 		if (node->partner != NULL)
 			compare_column(diff, node);
@@ -250,7 +251,7 @@ compare_children(Diff *diff, const DgNode *parent)
 	{
 		const DgNode *node = parent->partner->children.items[i];
 
-		if (node->partner == NULL && !node->is_hidden)
+		if (node->partner == NULL && !node->is_skipped)
 			report_addition(diff, node);
 	}
 }
@@ -385,6 +386,8 @@ dg_diff(const DgShape *source, const DgShape *target, const DgRenames *known)
 	DgNode *root = dg_match(source, target, known);
 
 	compare_children(&diff, root);
+	if (dg_shape_is_document(target))
+		compare_file_layout(&diff, root);
 	if (source->constraints.count > 0)
 		compare_constraints(&diff, root);
 	return diff.changes;

@@ -6,6 +6,7 @@
  */
 #include "core/compare/learn.h"
 
+#include "core/compare/document_diff.h"
 #include "core/compare/match.h"
 #include "core/shape/inferred.h"
 #include "core/shape/types.h"
@@ -18,6 +19,8 @@ typedef struct Learning
 	DgColumns columns;	  /* the contract's next ones */
 	bool uncovered_paths; /* a type changed that kept the paths under it from being paired */
 } Learning;
+
+static const DgRenames no_renames;
 
 /* The inferred type that stands for a column's, which may be one of SQL's. */
 static DgInferred
@@ -69,12 +72,13 @@ learnt_column(Learning *learning, const DgNode *known)
 
 	if (seen == NULL)
 	{
-		column.optional |= !known->is_hidden && known->parent->partner != NULL;
+		column.optional |= !known->is_skipped && known->parent->partner != NULL;
 		return column;
 	}
 	column.optional |= seen->optional;
 	column.format_version = dg_format_versions_merge(column.format_version, seen->format_version);
 	merge_type(learning, &column, seen);
+	dg_learn_facts(learning->contract, &column, seen);
 	return column;
 }
 
@@ -111,13 +115,13 @@ add_new_children(Learning *learning, const DgNode *known)
 	bool has_new_child = false;
 
 	for (int i = 0; i < seen.count; i++)
-		has_new_child |= seen.items[i]->partner == NULL && !seen.items[i]->is_hidden;
+		has_new_child |= seen.items[i]->partner == NULL && !seen.items[i]->is_skipped;
 
-	/* One that is hidden among them is the first component that a simple X12 element had. */
+	/* One that is skipped among them is the first component that a simple X12 element had. */
 	for (int i = 0; i < seen.count && has_new_child; i++)
 		if (seen.items[i]->partner == NULL && !seen.items[i]->is_field)
 			add_subtree(learning, known->path, seen.items[i],
-						was_seen_without && !seen.items[i]->is_hidden);
+						was_seen_without && !seen.items[i]->is_skipped);
 }
 
 /* "a integer[]" becomes "a array" and "a[] number". */
@@ -163,10 +167,24 @@ learn_children(Learning *learning, const DgNode *parent)
 		add_new_children(learning, parent);
 }
 
+/* A layout cannot be widened, so the sample's takes the place of one that it breaks. */
+static void
+learn_layout(DgShape *contract, const DgShape *sample)
+{
+	const DgNode *root;
+
+	if (contract->origin == sample->origin && !contract->layout.is_stated)
+		contract->layout = sample->layout;
+	if (!dg_shape_rule(contract, DG_STRICT_LAYOUT) || !dg_shape_is_document(sample))
+		return;
+	root = dg_match(contract, sample, &no_renames);
+	if (dg_file_layout_changes(contract, sample, root).count > 0)
+		dg_adopt_file_layout(contract, sample, root);
+}
+
 DgShape *
 dg_shape_learn(const DgShape *contract, const DgShape *sample)
 {
-	static const DgRenames no_renames;
 	DgShape *learnt = dg_shape_copy(contract);
 	Learning learning;
 
@@ -176,6 +194,7 @@ dg_shape_learn(const DgShape *contract, const DgShape *sample)
 		learn_children(&learning, dg_match(learnt, sample, &no_renames));
 		learnt->columns = learning.columns;
 	} while (learning.uncovered_paths);
+	learn_layout(learnt, sample);
 	learnt->has_no_records &= sample->has_no_records;
 	return learnt;
 }

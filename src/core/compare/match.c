@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "core/compare/hidden.h"
+#include "core/compare/skipped.h"
 #include "core/rename/rename.h"
 #include "core/shape/type_name.h"
 #include "core/shape/types.h"
@@ -39,7 +39,7 @@ pair(DgNode *source, DgNode *target, double confidence)
 static bool
 is_loose(const DgNode *node)
 {
-	return node->partner == NULL && !node->is_hidden;
+	return node->partner == NULL && !node->is_skipped;
 }
 
 static bool
@@ -96,24 +96,24 @@ siblings_of(DgNodes nodes)
 }
 
 static DgNodes
-visible_nodes(DgNodes nodes)
+compared_nodes(DgNodes nodes)
 {
-	DgNodes visible = {0};
+	DgNodes compared = {0};
 
 	for (int i = 0; i < nodes.count; i++)
-		if (!nodes.items[i]->is_hidden)
+		if (!nodes.items[i]->is_skipped)
 		{
-			nodes.items[i]->position = visible.count;
-			DG_APPEND(visible, nodes.items[i]);
+			nodes.items[i]->position = compared.count;
+			DG_APPEND(compared, nodes.items[i]);
 		}
-	return visible;
+	return compared;
 }
 
 static void
 infer_renames(Matching *matching, DgNodes all_source, DgNodes all_target)
 {
-	DgNodes source = visible_nodes(all_source);
-	DgNodes target = visible_nodes(all_target);
+	DgNodes source = compared_nodes(all_source);
+	DgNodes target = compared_nodes(all_target);
 	DgSiblings old = siblings_of(source);
 	DgSiblings new = siblings_of(target);
 	DgRenameEvidence evidence = {.types_match = types_match, .context = matching};
@@ -235,8 +235,8 @@ match_content(Matching *matching, DgNode *source, DgNode *target)
 	if (dg_accepts_any_content(source, matching->source, matching->target) ||
 		!types_match(source->column, target->column, matching))
 	{
-		dg_hide_unpaired(source->children);
-		dg_hide_unpaired(target->children);
+		dg_skip_unpaired(source->children);
+		dg_skip_unpaired(target->children);
 	}
 	else
 		match_children(matching, source, target);
@@ -301,7 +301,7 @@ match_children(Matching *matching, DgNode *source, DgNode *target)
 	if (matching->ignores_case)
 		pair_by_name(old, new, dg_without_case, dg_without_case);
 
-	dg_hide_unshown(source, target, matching->target);
+	dg_skip_unknowable(source, target, matching->target);
 
 	if (any_loose(old) && any_loose(new))
 	{

@@ -7,7 +7,7 @@
 
 /*
  * The source's tree, whose root's partner is the target's. A node with no partner is removed or
- * added unless it is hidden. known is as for dg_diff.
+ * added unless it is skipped. known is as for dg_diff.
  */
 extern DgNode *dg_match(const DgShape *source, const DgShape *target, const DgRenames *known);
 

@@ -12,6 +12,8 @@ const char *const dg_rule_names[] = {
 	[DG_ALLOW_DROP] = "allow_drop",
 	[DG_ACCEPT_COMPATIBLE] = "accept_compatible",
 	[DG_IGNORE_CASE] = "ignore_case",
+	[DG_CHECK_VALUES] = "check_values",
+	[DG_STRICT_LAYOUT] = "strict_layout",
 	[DG_EXACT_TYPES] = "type_match",
 };
 

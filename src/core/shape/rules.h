@@ -16,6 +16,8 @@ typedef enum DgRule
 	DG_ALLOW_DROP,
 	DG_ACCEPT_COMPATIBLE,
 	DG_IGNORE_CASE,
+	DG_CHECK_VALUES,
+	DG_STRICT_LAYOUT,
 	DG_EXACT_TYPES /* type_match: on is "exact", off is "family" */
 } DgRule;
 

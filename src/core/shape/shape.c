@@ -12,6 +12,10 @@ const char *const dg_relation_kind_names[] = {[DG_TABLE] = "table",
 											  [DG_FOREIGN_TABLE] = "foreign_table",
 											  [DG_VIEW] = "view",
 											  [DG_MATERIALIZED_VIEW] = "materialized_view"};
+const char *const dg_records_names[] = {[DG_RECORDS_UNSTATED] = NULL,
+										[DG_ONE_RECORD] = "record",
+										[DG_RECORD_LINES] = "lines",
+										[DG_RECORD_ARRAY] = "array"};
 const char *const dg_override_names[] = {[DG_NO_OVERRIDE] = NULL,
 										 [DG_OVERRIDE_IGNORE] = "ignore",
 										 [DG_OVERRIDE_WARNING] = "warning",
@@ -25,6 +29,24 @@ bool
 dg_shape_is_document(const DgShape *shape)
 {
 	return shape->origin != DG_DECLARED && shape->origin != DG_RELATION;
+}
+
+const DgFacts *
+dg_facts(const DgColumn *column)
+{
+	static const DgFacts none;
+
+	return column->facts ? column->facts : &none;
+}
+
+DgFacts *
+dg_facts_to_change(DgColumn *column)
+{
+	DgFacts *copy = dg_alloc(sizeof(DgFacts));
+
+	*copy = *dg_facts(column);
+	column->facts = copy;
+	return copy;
 }
 
 bool

@@ -2,6 +2,8 @@
 #ifndef DG_SHAPE_H
 #define DG_SHAPE_H
 
+#include "core/shape/facts.h"
+#include "core/shape/reading.h"
 #include "core/shape/rules.h"
 #include "core/support/text.h"
 
@@ -45,6 +47,7 @@ typedef enum DgConstraintKind
 /* JSON values, indexed by the enums above. The entry of a value that is never written is NULL. */
 extern const char *const dg_origin_names[DG_KV + 1];
 extern const char *const dg_relation_kind_names[DG_MATERIALIZED_VIEW + 1];
+extern const char *const dg_records_names[DG_RECORD_ARRAY + 1];
 extern const char *const dg_override_names[DG_OVERRIDE_BREAKING + 1];
 extern const char *const dg_constraint_kind_names[DG_CHECK + 1];
 
@@ -71,6 +74,7 @@ typedef struct DgColumn
 	DgStrings tests;
 	const char *description;
 	const char *format_version; /* on an X12 transaction set: its GS08 */
+	const DgFacts *facts;		/* from a document, or NULL: use dg_facts */
 	int number;					/* attnum, when fresh from the catalog; never stored */
 	unsigned fields_id;			/* likewise: the OID of the type that the fields are of */
 } DgColumn;
@@ -104,10 +108,16 @@ typedef struct DgShape
 	DgOrigin origin;
 	DgRelationKind kind; /* meaningful with origin DG_RELATION */
 	const char *source;
-	bool has_no_records; /* "empty": the document is an empty list, which hides every column */
+	bool has_no_records; /* "empty": the document is an empty list, so it lacks no column */
+	const DgFileReading *reading; /* or NULL */
+	DgLayout layout;
 } DgShape;
 
 extern bool dg_shape_is_document(const DgShape *shape);
+
+/* Never NULL. Copies of a column share their facts, so the second gives this one its own. */
+extern const DgFacts *dg_facts(const DgColumn *column);
+extern DgFacts *dg_facts_to_change(DgColumn *column);
 
 /* The rule's value for this shape: as stated, or else its default. */
 extern bool dg_shape_rule(const DgShape *shape, DgRule rule);

@@ -24,8 +24,8 @@ typedef struct DgNode
 	/* Set by dg_match. */
 	struct DgNode *partner;
 	double confidence; /* above 0 on the source's side of a rename */
-	bool is_hidden;	   /* the other shape cannot show whether it has this */
-	int position;	   /* among its siblings that are not hidden */
+	bool is_skipped;   /* the other shape cannot show whether it has this */
+	int position;	   /* among its siblings that are not skipped */
 } DgNode;
 
 /* The root. other is the shape that it will be compared with, which settles what a dot means. */

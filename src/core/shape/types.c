@@ -255,6 +255,35 @@ evidence_fits(const char *inferred, DgOrigin format, const DgColumn *column)
 	return scalar_fits(seen, type);
 }
 
+/*
+ * Text such as 007 or "yes" is no number or boolean to us, but check_values has the server's word.
+ * A fraction in an integer column, or a time in a date column, may load and still lose something.
+ */
+static bool
+is_known_to_load(const DgColumn *expected, DgOrigin format, const DgColumn *actual)
+{
+	return format != DG_JSON && dg_facts(actual)->is_checked &&
+		   dg_facts(actual)->misfit_line == 0 &&
+		   (strcmp(actual->type, "string") == 0 ||
+			(!is_numeric(dg_type_parse(dg_storage_type(expected))) &&
+			 strcmp(actual->type, "integer") == 0));
+}
+
+static DgFit
+fit_of_document(const DgShape *source, const DgColumn *expected, const DgShape *target,
+				const DgColumn *actual)
+{
+	if (evidence_fits(actual->type, target->origin, expected) ||
+		is_known_to_load(expected, target->origin, actual))
+		return DG_FITS;
+
+	/* A table's integer column does not widen with the file: the fraction would not load. */
+	if (dg_shape_rule(source, DG_ALLOW_WIDENING) && source->origin != DG_RELATION &&
+		strcmp(expected->type, "integer") == 0 && strcmp(actual->type, "number") == 0)
+		return DG_WIDER;
+	return DG_DIFFERS;
+}
+
 /* A domain can be dropped and made again over another type. */
 static bool
 names_one_domain(const DgColumn *expected, const DgColumn *actual)
@@ -304,7 +333,7 @@ dg_type_fit(const DgShape *source, const DgColumn *expected, const DgShape *targ
 	if (strcmp(expected->type, actual->type) == 0)
 		return DG_FITS;
 	if (dg_shape_is_document(target))
-		return evidence_fits(actual->type, target->origin, expected) ? DG_FITS : DG_DIFFERS;
+		return fit_of_document(source, expected, target, actual);
 	if (dg_shape_is_document(source) && evidence_fits(expected->type, source->origin, actual))
 		return DG_FITS;
 

@@ -66,6 +66,12 @@ dg_path_step_key(const char *step)
 }
 
 bool
+dg_path_step_is_attribute(const char *step)
+{
+	return step[step[0] == '"'] == '@';
+}
+
+bool
 dg_path_starts_step(const char *rest)
 {
 	return rest[0] == '.' || strncmp(rest, DG_ELEMENT, 2) == 0;

@@ -7,6 +7,9 @@
 /* The name of an array's element. */
 #define DG_ELEMENT "[]"
 
+/* The name that stands for every key of a map. */
+#define DG_ANY_KEY "*"
+
 /* The length of the parent's path, or 0 at the top level. */
 extern size_t dg_path_parent_length(const char *path);
 
@@ -16,6 +19,9 @@ extern const char *dg_path_join(const char *parent, const char *name);
 /* A key as a step of a path, quoted if it must be, and the other way round. */
 extern const char *dg_path_step(const char *key);
 extern const char *dg_path_step_key(const char *step);
+
+/* In XML: is the step an attribute, and not an element? */
+extern bool dg_path_step_is_attribute(const char *step);
 
 /* Does the rest of a path start with a new step, and not in the middle of a name? */
 extern bool dg_path_starts_step(const char *rest);

@@ -1,5 +1,5 @@
-/* What a sample cannot show, format by format. */
-#include "core/compare/hidden.h"
+/* The columns that a sample says nothing about, format by format. */
+#include "core/compare/skipped.h"
 
 #include <string.h>
 
@@ -29,47 +29,52 @@ dg_accepts_any_content(const DgNode *source, const DgShape *contract, const DgSh
 }
 
 void
-dg_hide_unpaired(DgNodes nodes)
+dg_skip_unpaired(DgNodes nodes)
 {
 	for (int i = 0; i < nodes.count; i++)
-		nodes.items[i]->is_hidden = nodes.items[i]->partner == NULL;
+		nodes.items[i]->is_skipped = nodes.items[i]->partner == NULL;
 }
 
 /* A mixed column has both keys and elements. An object lacks no element, nor an array any key. */
 static void
-hide_other_kind(DgNodes source, const DgNode *target)
+skip_other_kind(DgNodes source, const DgNode *target)
 {
 	bool has_keys = base_of(target) == DG_OBJECT ||
 					target->children.count > (dg_node_element(target) != NULL ? 1 : 0);
 
 	for (int i = 0; i < source.count; i++)
 		if (!has_keys || strcmp(source.items[i]->name, DG_ELEMENT) == 0)
-			source.items[i]->is_hidden = source.items[i]->partner == NULL;
+			source.items[i]->is_skipped = source.items[i]->partner == NULL;
 }
 
-/* An empty XML element shows its attributes, and hides the elements that it could hold. */
+/* An empty XML element has its attributes, but says nothing about the elements it could hold. */
 static void
-hide_elements(DgNodes source)
+skip_child_elements(DgNodes source)
 {
 	for (int i = 0; i < source.count; i++)
-	{
-		const char *name = source.items[i]->name;
+		if (!dg_path_step_is_attribute(source.items[i]->name))
+			source.items[i]->is_skipped = source.items[i]->partner == NULL;
+}
 
-		if (name[name[0] == '"'] != '@')
-			source.items[i]->is_hidden = source.items[i]->partner == NULL;
-	}
+/* A map with no keys, like an empty array, says nothing about what it could hold. */
+static void
+skip_any_key(DgNodes source)
+{
+	for (int i = 0; i < source.count; i++)
+		if (strcmp(source.items[i]->name, DG_ANY_KEY) == 0)
+			source.items[i]->is_skipped = source.items[i]->partner == NULL;
 }
 
 /* An X12 element with no components is its own first component. */
 static void
-hide_first_component(DgNode *composite, const DgNode *simple)
+skip_first_component(DgNode *composite, const DgNode *simple)
 {
 	for (int i = 0; i < composite->children.count && simple->children.count == 0; i++)
 	{
 		const char *dash = strrchr(composite->children.items[i]->name, '-');
 
 		if (dash != NULL && strcmp(dash, "-1") == 0)
-			composite->children.items[i]->is_hidden = true;
+			composite->children.items[i]->is_skipped = true;
 	}
 }
 
@@ -81,7 +86,7 @@ is_transaction_set(const DgNode *node)
 
 /* One interchange seldom holds every kind of set that a partner sends. */
 static void
-excuse_absent_sets(DgNodes source)
+skip_absent_sets(DgNodes source)
 {
 	bool has_a_set = false;
 
@@ -89,24 +94,26 @@ excuse_absent_sets(DgNodes source)
 		has_a_set |= is_transaction_set(source.items[i]) && source.items[i]->partner != NULL;
 	for (int i = 0; i < source.count && has_a_set; i++)
 		if (is_transaction_set(source.items[i]))
-			source.items[i]->is_hidden = source.items[i]->partner == NULL;
+			source.items[i]->is_skipped = source.items[i]->partner == NULL;
 }
 
 void
-dg_hide_unshown(DgNode *source, DgNode *target, const DgShape *shape)
+dg_skip_unknowable(DgNode *source, DgNode *target, const DgShape *shape)
 {
 	if (source->column != NULL ? !dg_node_shows_content(target, shape->origin)
 							   : shape->has_no_records)
-		dg_hide_unpaired(source->children);
+		dg_skip_unpaired(source->children);
 	if (shape->origin == DG_JSON && source->column && base_of(source) == DG_MIXED)
-		hide_other_kind(source->children, target);
+		skip_other_kind(source->children, target);
 	if (shape->origin == DG_XML && target->column && base_of(target) == DG_NULL)
-		hide_elements(source->children);
+		skip_child_elements(source->children);
+	if (shape->reading != NULL && shape->reading->maps.count > 0)
+		skip_any_key(source->children);
 	if (shape->origin == DG_X12)
 	{
-		hide_first_component(source, target);
-		hide_first_component(target, source);
+		skip_first_component(source, target);
+		skip_first_component(target, source);
 		if (source->column == NULL)
-			excuse_absent_sets(source->children);
+			skip_absent_sets(source->children);
 	}
 }
