@@ -64,6 +64,26 @@ TEST(a_rename_costs_its_removal_and_its_addition)
 		"10 pass minor kept");
 }
 
+static const char *
+with_renames_tolerated(DgOrigin origin, const char *source, const char *target)
+{
+	return verdict_of(with_rule(shape_of(origin, source), DG_TREAT_RENAMES_AS_BREAKING, false),
+					  shape_of(origin, target));
+}
+
+TEST(a_doubtful_rename_is_not_tolerated)
+{
+	EXPECT_TEXT(with_renames_tolerated(DG_RELATION, "id; net_price_usd", "id; net_price_eur"),
+				"45 warning minor violated");
+	EXPECT_TEXT(with_renames_tolerated(DG_RELATION, "net_price_usd; id", "net_price_eur; id"),
+				"10 pass minor kept");
+	EXPECT_TEXT(with_renames_tolerated(DG_DECLARED, "net_price_usd?", "net_price_eur"),
+				"25 warning minor kept");
+	EXPECT_TEXT(with_renames_tolerated(DG_JSON, "buyer:object; buyer.id; buyer.name",
+									   "seller:object; seller.id; seller.name"),
+				"45 warning minor violated");
+}
+
 TEST(known_renames_replace_inference)
 {
 	DgShape *source = shape_of(DG_RELATION, "note:text; x:integer");

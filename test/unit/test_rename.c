@@ -22,7 +22,7 @@ add_sibling(DgSiblings *siblings, const char *name, const char *type)
 	column->name = name;
 	column->type = type;
 	column->number = siblings->count + 1;
-	DG_APPEND(*siblings, ((DgSibling){column, name, -1, 0}));
+	DG_APPEND(*siblings, ((DgSibling){.column = column, .name = name, .match = -1}));
 }
 
 /* From "id:integer name", where a type left out is text. */
@@ -59,7 +59,7 @@ infer(const char *before, DgSiblings target, bool positional)
 	return source;
 }
 
-/* The inferred renames, as "old>new old>new". */
+/* The inferred renames, as "old>new old>new". A doubtful one ends in "?". */
 static const char *
 renames(const char *before, const char *after, bool positional)
 {
@@ -75,7 +75,8 @@ renames(const char *before, const char *after, bool positional)
 			continue;
 		EXPECT_INT(target.items[old->match].match, i);
 		EXPECT(old->confidence > 0 && old->confidence <= 1);
-		DG_APPEND(found, dg_format("%s>%s", old->name, target.items[old->match].name));
+		DG_APPEND(found, dg_format("%s>%s%s", old->name, target.items[old->match].name,
+								   old->is_doubtful ? "?" : ""));
 	}
 	return dg_strings_join(found, " ");
 }
@@ -116,19 +117,12 @@ TEST(alike_names_are_renames_either_way)
 TEST(unrelated_and_sibling_names_are_not_renames)
 {
 	static const char *const pairs[][2] = {
-		{"email", "phone"},
-		{"a", "z"},
-		{"BEG04", "BEG05"},
-		{"address1", "address2"},
-		{"first_name", "last_name"},
-		{"created_at", "updated_at"},
-		{"user_id", "order_id"},
-		{"min_unit_price", "max_unit_price"},
-		{"date", "data"},
-		{"count", "country"},
-		{"cell_1_11", "cell_11_1"},
-		{"option_a", "option_b"},
-		{"_", "-"},
+		{"email", "phone"},			 {"a", "z"},
+		{"BEG04", "BEG05"},			 {"address1", "address2"},
+		{"first_name", "last_name"}, {"created_at", "updated_at"},
+		{"user_id", "order_id"},	 {"date", "data"},
+		{"count", "country"},		 {"cell_1_11", "cell_11_1"},
+		{"option_a", "option_b"},	 {"_", "-"},
 		{"home_phone", "home_city"},
 	};
 
@@ -136,6 +130,29 @@ TEST(unrelated_and_sibling_names_are_not_renames)
 	{
 		EXPECT_TEXT(renames(pairs[i][0], pairs[i][1], false), "");
 		EXPECT_TEXT(renames(pairs[i][1], pairs[i][0], true), "");
+	}
+}
+
+TEST(a_replaced_word_is_doubtful_unless_position_backs_it)
+{
+	static const char *const pairs[][2] = {
+		{"total_price_usd", "total_price_eur"},
+		{"buyer_account_id", "seller_account_id"},
+		{"email_alerts_enabled", "email_alerts_disabled"},
+		{"min_unit_price", "max_unit_price"},
+		{"is_active", "inactive"},
+	};
+
+	for (int i = 0; i < DG_LENGTH(pairs); i++)
+	{
+		const char *old = pairs[i][0];
+		const char *new = pairs[i][1];
+		const char *doubtful = dg_format("%s>%s?", old, new);
+
+		EXPECT_TEXT(renames(dg_format("%s id", old), dg_format("%s id", new), false), doubtful);
+		EXPECT_TEXT(renames(dg_format("id %s", old), dg_format("id %s", new), true), doubtful);
+		EXPECT_TEXT(renames(dg_format("%s id", old), dg_format("%s id", new), true),
+					dg_format("%s>%s", old, new));
 	}
 }
 
@@ -150,7 +167,7 @@ TEST(the_best_partner_wins_and_a_tie_pairs_nothing)
 	EXPECT_TEXT(renames("phone", "home_phone work_phone", false), "");
 	EXPECT_TEXT(renames("home_phone work_phone", "phone", false), "");
 	EXPECT_TEXT(renames("fee fee_tax_pct", "fee_net_due fee_tax_rate", false),
-				"fee>fee_net_due fee_tax_pct>fee_tax_rate");
+				"fee>fee_net_due fee_tax_pct>fee_tax_rate?");
 }
 
 TEST(position_before_a_survivor_is_enough)
@@ -164,7 +181,7 @@ TEST(a_last_column_needs_a_like_name)
 {
 	EXPECT_TEXT(renames("id email", "id phone", true), "");
 	EXPECT_TEXT(renames("id email", "id email_address phone", true), "email>email_address");
-	EXPECT_TEXT(renames("id kind sent", "id sort sent_at", true), "kind>sort sent>sent_at");
+	EXPECT_TEXT(renames("id kind sent", "id sort sent_at", true), "kind>sort? sent>sent_at");
 }
 
 TEST(a_column_added_last_is_not_one_dropped_earlier)

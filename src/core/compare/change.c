@@ -91,7 +91,8 @@ dg_change_score(DgChange *change, const DgShape *source, DgOverride override)
 {
 	DgCode code = change->code;
 	bool is_breaking_rename =
-		code == DG_COLUMN_RENAMED && dg_shape_rule(source, DG_TREAT_RENAMES_AS_BREAKING);
+		code == DG_COLUMN_RENAMED &&
+		(change->is_doubtful || dg_shape_rule(source, DG_TREAT_RENAMES_AS_BREAKING));
 	bool removes = code == DG_COLUMN_REMOVED || is_breaking_rename;
 	bool adds = code == DG_COLUMN_ADDED || is_breaking_rename;
 

@@ -64,6 +64,7 @@ typedef struct DgChange
 	bool is_warning;	 /* its column's severity is "warning", which raises a low score */
 	bool newly_violates; /* set by dg_changes_since alone */
 	double confidence;	 /* of a rename */
+	bool is_doubtful;	 /* the rename may really be a removal and an addition */
 
 	/* What changed, pointing into the compared shapes. NULL or empty where it does not apply. */
 	const DgColumn *source_column;

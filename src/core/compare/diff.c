@@ -185,6 +185,8 @@ static void
 compare_column(Diff *diff, const DgNode *node)
 {
 	const DgNode *partner = node->partner;
+	bool overrules =
+		node->is_doubtful && !dg_shape_rule(diff->source, DG_TREAT_RENAMES_AS_BREAKING);
 	bool types_fit;
 
 	if (node->confidence > 0)
@@ -193,8 +195,10 @@ compare_column(Diff *diff, const DgNode *node)
 						  .expected = node->path,
 						  .actual = partner->path,
 						  .confidence = node->confidence,
+						  .is_doubtful = node->is_doubtful,
 						  .parent = landing_place(partner),
-						  .message = dg_format("was renamed to '%s'", partner->path)});
+						  .message = dg_format("was renamed to '%s'%s", partner->path,
+											   overrules ? ", or replaced by it" : "")});
 	types_fit = compare_types(diff, node);
 	if (types_fit)
 		compare_labels(diff, node);

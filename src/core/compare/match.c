@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/compare/skipped.h"
+#include "core/rename/name_similarity.h"
 #include "core/rename/rename.h"
 #include "core/shape/type_name.h"
 #include "core/shape/types.h"
@@ -91,7 +92,9 @@ siblings_of(DgNodes nodes)
 	DgSiblings siblings = {0};
 
 	for (int i = 0; i < nodes.count; i++)
-		DG_APPEND(siblings, ((DgSibling){nodes.items[i]->column, nodes.items[i]->name, -1, 0}));
+		DG_APPEND(siblings, ((DgSibling){.column = nodes.items[i]->column,
+										 .name = nodes.items[i]->name,
+										 .match = -1}));
 	return siblings;
 }
 
@@ -134,7 +137,10 @@ infer_renames(Matching *matching, DgNodes all_source, DgNodes all_target)
 	dg_infer_renames(old, new, &evidence);
 	for (int i = 0; i < source.count; i++)
 		if (source.items[i]->partner == NULL && old.items[i].match >= 0)
+		{
 			pair(source.items[i], target.items[old.items[i].match], old.items[i].confidence);
+			source.items[i]->is_doubtful = old.items[i].is_doubtful;
+		}
 }
 
 static int
@@ -190,7 +196,10 @@ pair_by_content(Matching *matching, DgNodes source, DgNodes target)
 
 		if (to != NULL && is_loose(to) && dg_map_get(&old, key) == from &&
 			types_match(from->column, to->column, matching))
+		{
 			pair(from, to, SAME_CONTENT_CONFIDENCE);
+			from->is_doubtful = dg_name_replaces_word(from->name, to->name);
+		}
 	}
 }
 

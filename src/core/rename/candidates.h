@@ -2,7 +2,7 @@
 #ifndef DG_RENAME_CANDIDATES_H
 #define DG_RENAME_CANDIDATES_H
 
-#include "core/rename/rename.h"
+#include "core/rename/siblings.h"
 
 typedef struct DgCandidate
 {

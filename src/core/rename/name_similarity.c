@@ -12,16 +12,21 @@
 #define ABBREVIATED 0.8
 #define EXTENDED 0.5
 
+/* The weight of a word that says little. Any other weighs 1. */
 #define FILLER_WEIGHT 0.4
-#define REORDERED 0.97
+
+/* The score of a name that is another with letters joined to one end. */
 #define COMPOUNDED 0.6
-#define CONTRASTED 0.4
+
+/* Factors for the score when all words are paired, a number differs, or a word was replaced. */
+#define REORDERED 0.97
+#define RENUMBERED 0.4
 #define REPLACED 0.9
 
 /* A name that only gained or lost words scores this, and half of the share that it kept. */
 #define CONTAINED 0.4
 
-/* Letters that decide a likeness short of equality. Keeps huge names as cheap as others. */
+/* Longer words are only tested for equality, which keeps huge names as cheap as others. */
 #define LONGEST_COMPARED 64
 
 typedef struct Word
@@ -29,7 +34,6 @@ typedef struct Word
 	const char *letters; /* lower case, not terminated */
 	int length;
 	bool is_number;
-	int contrast;  /* its row in contrasts, from 1, or 0 */
 	uint64_t hash; /* of its letters */
 	uint64_t stem; /* the same, without an inflection */
 	double weight;
@@ -56,17 +60,6 @@ typedef struct Pairing
 /* Words that so many names have that sharing one says little. */
 static const char *const fillers[] = {
 	"id", "at", "is", "has", "of", "on", "by", "to", "for", "in", "per", "the", "with",
-};
-
-/* Words that tell sibling columns apart: one in place of the other makes another column. */
-static const char *const contrasts[][4] = {
-	{"min", "max", "avg"}, {"minimum", "maximum"}, {"first", "middle", "last"}, {"start", "end"},
-	{"begin", "finish"}, {"old", "new"}, {"previous", "current", "next"}, {"from", "to"},
-	{"in", "out"}, {"input", "output"}, {"source", "target", "destination"}, {"src", "dst"},
-	{"created", "updated", "deleted"}, {"read", "write"}, {"sent", "received"}, {"net", "gross"},
-	{"billing", "shipping"}, {"debit", "credit"}, {"public", "private"}, {"left", "right"},
-	{"upper", "lower"}, {"width", "height", "weight"}, {"latitude", "longitude"}, {"x", "y", "z"},
-	{"request", "response"}, {"parent", "child"},
 };
 
 /* Abbreviations that no rule finds. */
@@ -146,13 +139,9 @@ describe_word(Word *word)
 	for (int i = 0; i < DG_LENGTH(fillers); i++)
 		if (word_is(word, fillers[i]))
 			word->weight = FILLER_WEIGHT;
-	for (int i = 0; i < DG_LENGTH(contrasts); i++)
-		for (int j = 0; j < DG_LENGTH(contrasts[i]); j++)
-			if (word_is(word, contrasts[i][j]))
-				word->contrast = i + 1;
 }
 
-/* Between two letters or digits: as in address|2, user|Name and HTTP|Status, but not in IDs. */
+/* Does a word start here without a separator? As in address|2, user|Name, HTTP|Status; not IDs. */
 static bool
 starts_word(const char *at)
 {
@@ -225,7 +214,7 @@ is_compound(const Word *shorter, const Word *longer)
 			ends_match(shorter, longer, shorter->length));
 }
 
-/* One letter added, swapped or wrong. Short words differ so by right: date and data. */
+/* One letter added, swapped or wrong. Not in short words, where date and data are unrelated. */
 static bool
 is_typo(const Word *shorter, const Word *longer)
 {
@@ -350,9 +339,9 @@ pair_initials(Pairing *brief, Pairing *full)
 	return earned;
 }
 
-/* Whether the words left over are what tells siblings apart: 1 and 2, or min and max. */
+/* Whether each name has a number or a single letter left over, as the members of a series do. */
 static bool
-leftovers_contrast(const Pairing *a, const Pairing *b)
+is_renumbered(const Pairing *a, const Pairing *b)
 {
 	for (int i = 0; i < a->name->count; i++)
 		for (int j = 0; j < b->name->count && !a->paired[i]; j++)
@@ -361,11 +350,20 @@ leftovers_contrast(const Pairing *a, const Pairing *b)
 			const Word *other = &b->name->words[j];
 
 			if (!b->paired[j] &&
-				((one->is_number && other->is_number) || (one->length == 1 && other->length == 1) ||
-				 (one->contrast != 0 && one->contrast == other->contrast)))
+				((one->is_number && other->is_number) || (one->length == 1 && other->length == 1)))
 				return true;
 		}
 	return false;
+}
+
+/* Pairs the free words that are typos, abbreviations or initials of each other. */
+static double
+pair_respelled_words(Pairing *a, Pairing *b)
+{
+	double earned = pair_words(a, b, word_likeness);
+
+	earned += pair_initials(a, b);
+	return earned + pair_initials(b, a);
 }
 
 /* For words that run together, as in zipcode: a typo, or one name at either end of the other. */
@@ -394,13 +392,11 @@ dg_name_similarity(const DgName *a, const DgName *b)
 	if (a->count == 0 || b->count == 0)
 		return 0;
 	share = pair_words(&one, &other, stem_likeness);
-	if (leftovers_contrast(&one, &other))
-		return CONTRASTED * share / (a->weight + b->weight);
+	if (is_renumbered(&one, &other))
+		return RENUMBERED * share / (a->weight + b->weight);
 	if (a->whole.hash == b->whole.hash)
 		return 1;
-	share += pair_words(&one, &other, word_likeness);
-	share += pair_initials(&one, &other);
-	share += pair_initials(&other, &one);
+	share += pair_respelled_words(&one, &other);
 	share /= a->weight + b->weight;
 
 	if (one.left == 0 && other.left == 0)
@@ -413,6 +409,22 @@ dg_name_similarity(const DgName *a, const DgName *b)
 	return share > letters ? share : letters;
 }
 
+bool
+dg_name_replaces_word(const char *old_name, const char *new_name)
+{
+	DgName *a = dg_name_read(old_name);
+	DgName *b = dg_name_read(new_name);
+	Pairing one = {.name = a, .left = a->count};
+	Pairing other = {.name = b, .left = b->count};
+	bool has_same_letters = a->whole.hash == b->whole.hash;
+
+	(void) pair_words(&one, &other, stem_likeness);
+	(void) pair_respelled_words(&one, &other);
+	dg_free(a);
+	dg_free(b);
+	return !has_same_letters && one.left > 0 && other.left > 0;
+}
+
 int
 dg_name_keys(const DgName *name, uint64_t keys[DG_MOST_NAME_KEYS])
 {
@@ -421,7 +433,7 @@ dg_name_keys(const DgName *name, uint64_t keys[DG_MOST_NAME_KEYS])
 	uint64_t all_words = 0;
 	int count = 0;
 
-	/* A sum ignores order, and less one word it meets the sum of a name that lacks that word. */
+	/* A sum ignores word order. Leaving out one word gives the key of a name that lacks it. */
 	for (int i = 0; i < name->count; i++)
 		all_words += name->words[i].stem;
 	keys[count++] = whole->hash;

@@ -21,7 +21,10 @@ extern DgName *dg_name_read(const char *name);
 /* From 0 for unrelated names to 1 for those that differ only in case and separators. */
 extern double dg_name_similarity(const DgName *a, const DgName *b);
 
-/* Fills in hashes of which similar names very likely share one, and returns how many. */
+/* Does each name have a word with no counterpart in the other, as price_usd and price_eur do? */
+extern bool dg_name_replaces_word(const char *old_name, const char *new_name);
+
+/* Fills in the name's hash keys, and returns how many. Similar names very likely share a key. */
 extern int dg_name_keys(const DgName *name, uint64_t keys[DG_MOST_NAME_KEYS]);
 
 #endif

@@ -1,10 +1,11 @@
 /*
  * Rename inference: weighs the likeness of names against position.
  *
+ * A survivor is a column that both sides have, and a gap is the stretch between two survivors.
  * ALTER TABLE keeps columns in order and adds new ones last. So a new name that stands before a
- * surviving column belongs to an old column from the same gap between survivors. After the last
- * survivor, a drop and an add look just like a rename, and the names must speak for it. Column
- * numbers are not used: a restore or a rebuild assigns new ones.
+ * survivor belongs to an old column from the same gap. After the last survivor, a drop and an add
+ * look just like a rename, and only the names can tell. Column numbers are not used: a restore or
+ * a rebuild assigns new ones.
  */
 #include "core/rename/rename.h"
 
@@ -50,6 +51,7 @@ typedef struct Inference
 	const DgRenameEvidence *evidence;
 	DgCandidates candidates;
 	Layout layout;
+	int placed; /* position is evidence for the target columns before this index */
 } Inference;
 
 typedef bool (*Admission)(const Inference *inference, const DgCandidate *candidate);
@@ -84,7 +86,10 @@ is_alike(const Inference *inference, const DgCandidate *candidate)
 	return candidate->similarity >= ENOUGH_ALONE;
 }
 
-/* Each new name before the target needs an old column before the source; in a gap, so after it. */
+/*
+ * Could ALTER TABLE have made this pair? Each new name before the target needs an old column before
+ * the source. Except in the last gap, the same holds for the names after them.
+ */
 static bool
 is_alike_in_place(const Inference *inference, const DgCandidate *candidate)
 {
@@ -298,10 +303,11 @@ pair_in_relation(Inference *inference)
 	in_order = read_layout(inference);
 	if (in_order)
 	{
+		inference->placed = layout->gaps[layout->last_gap].target_start;
 		pair_by_position(inference, true);
 		pair_by_name(inference, is_alike_in_place);
 
-		/* Inferred pairs close more gaps, but are too unsure to overrule types. */
+		/* Inferred pairs now count as survivors. That is weaker evidence, so types must match. */
 		if (read_layout(inference))
 			pair_by_position(inference, false);
 	}
@@ -309,6 +315,20 @@ pair_in_relation(Inference *inference)
 	dg_free(layout->target);
 	dg_free(layout->gaps);
 	return in_order;
+}
+
+/* price_usd to price_eur may be a rename, or the loss of one column and the gain of another. */
+static void
+mark_doubtful_pairs(Inference *inference)
+{
+	for (int i = 0; i < inference->source.count; i++)
+	{
+		DgSibling *old = &inference->source.items[i];
+
+		if (old->confidence > 0 && old->match >= inference->placed)
+			old->is_doubtful =
+				dg_name_replaces_word(old->name, inference->target.items[old->match].name);
+	}
 }
 
 void
@@ -323,5 +343,6 @@ dg_infer_renames(DgSiblings source, DgSiblings target, const DgRenameEvidence *e
 	pair_by_name(&inference, has_same_words);
 	if (!evidence->positional || !pair_in_relation(&inference))
 		pair_by_name(&inference, is_alike);
+	mark_doubtful_pairs(&inference);
 	dg_free(inference.candidates.items);
 }

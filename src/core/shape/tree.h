@@ -24,6 +24,7 @@ typedef struct DgNode
 	/* Set by dg_match. */
 	struct DgNode *partner;
 	double confidence; /* above 0 on the source's side of a rename */
+	bool is_doubtful;  /* the rename may really be a removal and an addition */
 	bool is_skipped;   /* the other shape cannot show whether it has this */
 	int position;	   /* among its siblings that are not skipped */
 } DgNode;
