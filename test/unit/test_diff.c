@@ -84,6 +84,24 @@ TEST(a_doubtful_rename_is_not_tolerated)
 				"45 warning minor violated");
 }
 
+TEST(a_key_that_looks_like_an_absent_optional_one_does_not_violate)
+{
+	DgShape *optional =
+		shape_of(DG_JSON, "address:object?; address.zip:string; address.city:string");
+	DgShape *required =
+		shape_of(DG_JSON, "address:object; address.zip:string; address.city:string");
+	const char *const lookalikes[] = {"addresses:object; addresses.zip:integer", "zip:string"};
+
+	for (int i = 0; i < DG_LENGTH(lookalikes); i++)
+	{
+		DgChanges changes = dg_diff(optional, shape_of(DG_JSON, lookalikes[i]), NULL);
+
+		EXPECT_INT(dg_verdict(changes).counts[DG_RENAMED], 1);
+		EXPECT(!dg_verdict(changes).violated);
+		EXPECT(dg_verdict(dg_diff(required, shape_of(DG_JSON, lookalikes[i]), NULL)).violated);
+	}
+}
+
 TEST(known_renames_replace_inference)
 {
 	DgShape *source = shape_of(DG_RELATION, "note:text; x:integer");

@@ -36,6 +36,19 @@ override_of(const DgNode *node)
 	return DG_NO_OVERRIDE;
 }
 
+/* Is this path, or one above it, optional and absent from the document under its own name? */
+static bool
+is_allowed_to_be_absent(const Diff *diff, const DgNode *node)
+{
+	if (!dg_shape_is_document(diff->target) ||
+		!dg_shape_rule(diff->source, DG_IGNORE_ABSENT_OPTIONAL))
+		return false;
+	for (; node->column != NULL; node = node->parent)
+		if (node->column->optional && (node->partner == NULL || node->confidence > 0))
+			return true;
+	return false;
+}
+
 /* change.message is what follows "column 'name' ". */
 static void
 report(Diff *diff, const DgNode *node, DgChange change)
@@ -46,6 +59,11 @@ report(Diff *diff, const DgNode *node, DgChange change)
 	change.target_path = node->partner ? node->partner->path : NULL;
 	change.message = dg_format("column '%s' %s", node->path, change.message);
 	record(diff, change, override_of(node));
+
+	/* A new key that only looks like an optional one must not make the document fail its checks. */
+	if (override_of(node) == DG_NO_OVERRIDE && is_allowed_to_be_absent(diff, node))
+		diff->changes.items[diff->changes.count - 1].violates =
+			change.code == DG_COLUMN_RENAMED && dg_shape_rule(diff->source, DG_CONSTRAINED_COLUMNS);
 }
 
 static bool
