@@ -6,7 +6,7 @@
 
 #include "core/compare/change.h"
 #include "store/access.h"
-#include "store/contracts.h"
+#include "store/locks.h"
 
 /*
  * False for SQL's NULL, and for an argument that the caller's declaration lacks: until ALTER

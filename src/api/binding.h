@@ -2,7 +2,7 @@
 #ifndef DG_BINDING_H
 #define DG_BINDING_H
 
-#include "store/contracts.h"
+#include "store/locks.h"
 
 /* The relation of a regclass argument. Raises unless it has a shape. */
 extern DgRelation *dg_relation_with_shape(DgCatalog *catalog, Oid oid);

@@ -4,13 +4,14 @@
 
 #include "funcapi.h"
 #include "miscadmin.h"
-#include "storage/lmgr.h"
+#include "storage/lock.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "api/arguments.h"
 #include "api/binding.h"
 #include "core/shape/subset.h"
+#include "store/contract_names.h"
 #include "store/watches.h"
 
 /*
@@ -58,6 +59,7 @@ drift_capture(PG_FUNCTION_ARGS)
 				relation->name.name);
 	if (draft.name == NULL)
 		draft.name = dg_default_contract_name(draft.relation);
+	dg_require_free_name(draft.org, draft.name);
 	dg_prepare_binding(draft.relation, draft.mode);
 
 	/* Read by name, and only now: the DDL that we waited for may have swapped the relation. */
@@ -131,6 +133,10 @@ capture_schema(Oid schema, const DgWatch *watch, FunctionCallInfo result)
 {
 	DgCatalog *catalog = dg_catalog_open();
 	List *relations = dg_catalog_relations_in(catalog, schema);
+	int kept = max_locks_per_xact * KEPT_LOCK_SHARES;
+
+	/* All at once, or we would hold one table while we wait for a migration that wants it next. */
+	List *first = dg_lock_relations(list_truncate(list_copy(relations), kept));
 	MemoryContext memory =
 		AllocSetContextCreate(CurrentMemoryContext, "driftguard capture", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(memory);
@@ -139,21 +145,22 @@ capture_schema(Oid schema, const DgWatch *watch, FunctionCallInfo result)
 	dg_catalog_close(catalog);
 	foreach(cell, relations)
 	{
-		/* By name: the DDL that we wait for may swap the relation. */
-		const DgRelation *relation = dg_lock_relation(((DgRelation *) lfirst(cell))->name);
-		const char *name;
+		List *locked = NIL;
 
-		if (relation == NULL)
-			continue;
-		name = capture_one(watch, relation);
-		if (name == NULL || foreach_current_index(cell) >= max_locks_per_xact * KEPT_LOCK_SHARES)
-			UnlockRelationOid(relation->oid, AccessShareLock);
+		/* By name: the DDL that we wait for may swap the relation. */
+		const DgRelation *relation =
+			dg_lock_relation_into(((DgRelation *) lfirst(cell))->name, &locked);
+		const char *name = relation ? capture_one(watch, relation) : NULL;
+
+		if (name == NULL || foreach_current_index(cell) >= kept)
+			dg_unlock_relations(locked);
 		if (name != NULL && result != NULL)
 			dg_return_row(result, DG_VALUES(dg_text(name)));
 		MemoryContextReset(memory);
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(memory);
+	dg_unlock_relations(first);
 }
 
 Datum

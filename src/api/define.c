@@ -7,6 +7,7 @@
 #include "catalog/declared.h"
 #include "core/compare/learn.h"
 #include "judge/acceptance.h"
+#include "store/contract_names.h"
 
 PG_FUNCTION_INFO_V1(drift_define);
 PG_FUNCTION_INFO_V1(drift_learn);
@@ -24,6 +25,7 @@ create(const char *org, const DgDefinition *definition)
 
 	if (definition->has_mode)
 		draft.mode = definition->mode;
+	dg_require_free_name(org, draft.name);
 	dg_prepare_binding(draft.relation, draft.mode);
 	return dg_contract_create(draft, (DgRevision){.reason = definition->reason});
 }
@@ -37,9 +39,8 @@ dg_define(DgDefinition definition)
 
 	if (contract == NULL)
 		return create(org, &definition);
-	if (rebinds)
-		(void) dg_lock_relation(definition.relation);
-	contract = dg_contract_lock(contract);
+	contract =
+		dg_contract_lock_to_bind(contract, rebinds ? definition.relation : (DgRelationName){0});
 	dg_rebind(contract, rebinds ? &definition.relation : NULL,
 			  definition.has_mode ? &definition.mode : NULL);
 	dg_contract_revise(contract, definition.shape, (DgRevision){.reason = definition.reason});

@@ -105,11 +105,8 @@ alter_contract(FunctionCallInfo fcinfo, const DgContract *unlocked)
 
 	/* An empty text takes the relation away. */
 	if (relation_text != NULL && relation_text[0] != '\0')
-	{
 		relation = dg_relation_name_resolve(relation_text);
-		(void) dg_lock_relation(relation);
-	}
-	contract = dg_contract_lock(unlocked);
+	contract = dg_contract_lock_to_bind(unlocked, relation);
 	dg_rebind(contract, relation_text ? &relation : NULL, mode_text ? &mode : NULL);
 
 	shape = dg_shape_copy(dg_contract_shape(contract));

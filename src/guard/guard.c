@@ -13,6 +13,7 @@
 #include "fmgr.h"
 #include "miscadmin.h"
 #include "storage/ipc.h"
+#include "utils/guc.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
@@ -21,6 +22,7 @@
 #include "guard/outcome.h"
 #include "guard/signatures.h"
 #include "guard/touched.h"
+#include "server/patience.h"
 #include "server/settings.h"
 #include "store/installation.h"
 
@@ -50,7 +52,7 @@ judge_catalogs(void)
 	dg_touched_close(&transaction);
 }
 
-/* If this raises, the abort restores the memory context, the snapshots and XactReadOnly. */
+/* If this raises, the abort restores the memory context, snapshots, settings and XactReadOnly. */
 static void
 judge_transaction(void)
 {
@@ -58,6 +60,7 @@ judge_transaction(void)
 		AllocSetContextCreate(TopTransactionContext, "driftguard guard", ALLOCSET_DEFAULT_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(memory);
 	bool read_only = XactReadOnly;
+	int settings_level = dg_limit_lock_waits();
 
 	/* SET TRANSACTION READ ONLY may have followed the DDL. */
 	XactReadOnly = false;
@@ -66,6 +69,7 @@ judge_transaction(void)
 	judge_catalogs();
 	PopActiveSnapshot();
 	XactReadOnly = read_only;
+	AtEOXact_GUC(true, settings_level);
 	MemoryContextSwitchTo(caller);
 }
 

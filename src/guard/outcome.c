@@ -11,6 +11,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "core/compare/diff.h"
 #include "guard/attribution.h"
 #include "guard/outcome.h"
 #include "guard/refusal.h"
@@ -20,6 +21,7 @@
 #include "judge/next_version.h"
 #include "server/violation.h"
 #include "store/installation.h"
+#include "store/locks.h"
 
 /* The first block survives a reset, and this one holds an ordinary table without calling malloc. */
 #define JUDGEMENT_SIZES 0, (Size) 64 * 1024, ALLOCSET_DEFAULT_MAXSIZE
@@ -141,6 +143,31 @@ commit_judgement(DgJudgement *judgement, const DgNextVersion *next)
 		warn(judgement, next->rest, event);
 }
 
+/* Another transaction holds the contract, so all of the change is left to a person as drift. */
+static void
+leave_contract_behind(const DgJudgement *judgement)
+{
+	const DgContract *contract = judgement->contract;
+	DgDrift drift = dg_drift_by_ddl(judgement, judgement->changes);
+	int64 event = 0;
+
+	if (judgement->followed)
+	{
+		drift.changes = dg_diff_missing(dg_relation_text(contract->relation));
+		drift.observed = NULL;
+	}
+	if (drift.changes.count > 0)
+		event = dg_event_record(&drift).id;
+	ereport(
+		WARNING, errcode(ERRCODE_LOCK_NOT_AVAILABLE),
+		errmsg("contract \"%s\" was not updated, since another transaction is changing it",
+			   contract->name),
+		event ? errdetail("The change is kept, and recorded as event " INT64_FORMAT ".", event) : 0,
+		judgement->followed
+			? errhint("When that transaction has ended, rebind the contract with drift_alter().")
+			: errhint("When that transaction has ended, take the change with drift_accept()."));
+}
+
 /* Judges again if another transaction changed the contract before we could lock it. */
 static void
 settle(const Settlement *settlement, Pending pending)
@@ -152,15 +179,19 @@ settle(const Settlement *settlement, Pending pending)
 		   judge(settlement, contract, pending.named, &judgement))
 	{
 		DgNextVersion next;
+		bool may_write = true;
 
 		if (dg_is_refused(&judgement))
 			dg_refuse(dg_refusal_add(NULL, &judgement));
 		next = dg_next_version(&judgement);
 		if (changes_contract(&judgement, &next))
-			contract = dg_contract_lock_row(contract->id);
+			contract = dg_contract_try_lock_row(contract->id, &may_write);
 		if (contract != NULL && ItemPointerEquals(&contract->row, &judgement.contract->row))
 		{
-			commit_judgement(&judgement, &next);
+			if (may_write)
+				commit_judgement(&judgement, &next);
+			else
+				leave_contract_behind(&judgement);
 			return;
 		}
 	}

@@ -87,7 +87,7 @@ dg_follow_relation(const DgJudgement *judgement, const DgNextVersion *next)
 	contract->relation = new;
 	dg_contract_save_binding(contract);
 	if (contract->watched && strcmp(contract->name, dg_default_contract_name(old)) == 0)
-		dg_contract_rename(contract, dg_free_contract_name(contract->org, new));
+		dg_contract_rename_like(contract, dg_default_contract_name(new));
 
 	if (shape->origin == DG_RELATION)
 		shape->source = dg_relation_text(new);

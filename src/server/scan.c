@@ -2,11 +2,15 @@
 #include "postgres.h"
 
 #include "access/table.h"
+#include "access/tableam.h"
+#include "access/xact.h"
+#include "catalog/catalog.h"
 #include "catalog/objectaddress.h"
 #include "catalog/pg_attrdef.h"
 #include "catalog/pg_depend.h"
 #include "utils/fmgroids.h"
 #include "utils/rel.h"
+#include "utils/snapmgr.h"
 
 #include "server/scan.h"
 
@@ -19,6 +23,14 @@ dg_scan(Snapshot snapshot, Oid table, Oid index, ScanKey keys, int key_count)
 	DgScan scan = {.table = table_open(table, AccessShareLock)};
 
 	scan.descriptor = RelationGetDescr(scan.table);
+
+	/* An MVCC scan would take predicate locks, and cause serialization failures. */
+	if (IsolationIsSerializable() && !IsCatalogRelationOid(table) && snapshot != NULL &&
+		IsMVCCSnapshot(snapshot))
+	{
+		scan.filter = snapshot;
+		snapshot = SnapshotAny;
+	}
 	scan.scan = systable_beginscan(scan.table, index, OidIsValid(index), snapshot, key_count, keys);
 	return scan;
 }
@@ -71,7 +83,10 @@ dg_scan_next(DgScan *scan)
 	if (scan->scan == NULL)
 		return scan->position < list_length(scan->rows) ? list_nth(scan->rows, scan->position++)
 														: NULL;
-	row = systable_getnext(scan->scan);
+	do
+		row = systable_getnext(scan->scan);
+	while (row != NULL && scan->filter != NULL &&
+		   !table_tuple_satisfies_snapshot(scan->table, scan->scan->slot, scan->filter));
 	if (row == NULL)
 		dg_scan_end(scan);
 	return row;

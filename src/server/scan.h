@@ -14,6 +14,7 @@ typedef struct DgScan
 	TupleDesc descriptor;
 	Relation table;
 	SysScanDesc scan; /* NULL when the rows come from a list */
+	Snapshot filter;  /* set when the scan shows every version of the rows */
 	List *rows;
 	int position;
 } DgScan;

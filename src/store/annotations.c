@@ -36,6 +36,7 @@ void
 dg_contract_set_alias(const DgContract *contract, const char *alias)
 {
 	dg_query("UPDATE driftguard.contract SET alias = CASE WHEN id = $1 THEN $3 END"
-			 " WHERE id = $1 OR (org = $2 AND alias = $3)",
+			 " WHERE id = ANY ($1 || ARRAY(SELECT id FROM driftguard.contract"
+			 " WHERE org = $2 AND alias = $3))",
 			 DG_VALUES(dg_int8(contract->id), dg_text(contract->org), dg_text(alias)));
 }

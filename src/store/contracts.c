@@ -1,19 +1,16 @@
-/* Reads, locks and writes contracts and their versions. See the header for the locks. */
+/* Reads and writes contracts and their versions. */
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "storage/lmgr.h"
 
 #include "server/compat.h"
 #include "server/shape_json.h"
+#include "store/contract_names.h"
 #include "store/contracts.h"
 #include "store/installation.h"
 #include "store/query.h"
 #include "store/service.h"
 #include "store/usage.h"
-
-/* Well inside what a btree entry holds. */
-#define MAX_NAME_BYTES 512
 
 const char *const dg_mode_names[] = {
 	[DG_OFF] = "off", [DG_TRACK] = "track", [DG_WARN] = "warn", [DG_ENFORCE] = "enforce"};
@@ -48,77 +45,6 @@ dg_contract_version(const DgContract *contract, int version)
 	return dg_shape_from_stored(dg_cell(rows, 0, 0).datum);
 }
 
-static DgRelation *
-find_latest(DgRelationName name)
-{
-	DgCatalog *catalog = dg_catalog_open();
-	DgRelation *relation = dg_catalog_find(catalog, name);
-
-	dg_catalog_close(catalog);
-	return relation;
-}
-
-/* RangeVarGetRelid would demand USAGE on the schema, which an editor of contracts may lack. */
-DgRelation *
-dg_lock_relation(DgRelationName name)
-{
-	Oid locked = InvalidOid;
-	DgRelation *relation;
-
-	while ((relation = find_latest(name)) != NULL && relation->oid != locked)
-	{
-		if (OidIsValid(locked))
-			UnlockRelationOid(locked, AccessShareLock);
-		locked = relation->oid;
-		LockRelationOid(locked, AccessShareLock);
-	}
-	return relation;
-}
-
-DgContract *
-dg_contract_lock_row(int64 id)
-{
-	DgContract *contract;
-
-	while ((contract = dg_contract_with_id(id)) != NULL &&
-		   !dg_store_lock_row("contract", &contract->row, true))
-		CHECK_FOR_INTERRUPTS();
-	return contract;
-}
-
-DgContract *
-dg_contract_lock(const DgContract *contract)
-{
-	DgContract *locked;
-
-	PreventCommandIfReadOnly("a change to a contract");
-	if (contract->relation.name != NULL)
-		(void) dg_lock_relation(contract->relation);
-	locked = dg_contract_lock_row(contract->id);
-	if (locked == NULL)
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-				errmsg("contract \"%s\" does not exist", contract->name));
-
-	/* It may have been bound to another relation while we waited. */
-	if (locked->relation.name != NULL)
-		(void) dg_lock_relation(locked->relation);
-	return locked;
-}
-
-static void
-require_free_name(const char *org, const char *name)
-{
-	if (name[0] == '\0')
-		dg_fail(DG_INVALID, "a contract's name must not be empty");
-	if (strlen(name) > MAX_NAME_BYTES)
-		dg_fail(DG_PAST_LIMIT, "a contract's name must not be longer than %d bytes",
-				MAX_NAME_BYTES);
-	if (dg_contract_named(org, name) != NULL)
-		ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
-				errmsg("contract \"%s\" already exists", name),
-				errhint("Choose another name, or update that contract with drift_accept()."));
-}
-
 static void
 insert_version(const DgContract *contract, DgValue shape, DgRevision revision)
 {
@@ -132,36 +58,6 @@ insert_version(const DgContract *contract, DgValue shape, DgRevision revision)
 					   dg_text(author)));
 }
 
-/* A name taken by a transaction that was still open is reported as any taken name is. */
-static void
-explain_name_conflict(MemoryContext memory, const char *name)
-{
-	if (geterrcode() != ERRCODE_UNIQUE_VIOLATION)
-		PG_RE_THROW();
-	MemoryContextSwitchTo(memory);
-	FlushErrorState();
-	ereport(ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
-			errmsg("contract \"%s\" already exists", name));
-}
-
-static DgRows
-query_naming(const char *name, const char *sql, const DgValue *arguments, int count)
-{
-	MemoryContext memory = CurrentMemoryContext;
-	DgRows rows;
-
-	PG_TRY();
-	{
-		rows = dg_query(sql, arguments, count);
-	}
-	PG_CATCH();
-	{
-		explain_name_conflict(memory, name);
-	}
-	PG_END_TRY();
-	return rows;
-}
-
 DgContract *
 dg_contract_create(DgContract draft, DgRevision revision)
 {
@@ -170,15 +66,16 @@ dg_contract_create(DgContract draft, DgRevision revision)
 	DgContract *contract;
 	DgRows rows;
 
-	require_free_name(draft.org, draft.name);
 	dg_require_room_for_contract(draft.org);
-	rows = query_naming(
-		draft.name,
+	draft.name = dg_reserve_name(draft.org, draft.name, draft.watched);
+	rows = dg_query(
 		"INSERT INTO driftguard.contract (org, name, schema_name, relation_name, mode, watched, shape)"
 		" VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id",
 		DG_VALUES(dg_text(draft.org), dg_text(draft.name), dg_text(draft.relation.schema),
 				  dg_text(draft.relation.name), dg_text(dg_mode_names[draft.mode]),
 				  dg_bool(draft.watched), shape));
+	dg_release_name(draft.name);
+	dg_count_contract(draft.org);
 	contract = dg_contract_with_id(DatumGetInt64(dg_cell(rows, 0, 0).datum));
 	contract->shape = draft.shape;
 	if (revision.summary == NULL)
@@ -212,25 +109,39 @@ dg_contract_save_binding(const DgContract *contract)
 					   dg_bool(contract->retired)));
 }
 
+static void
+rename_contract(DgContract *contract, const char *wanted, bool may_vary)
+{
+	const char *name;
+	DgRows events;
+
+	if (strcmp(wanted, contract->name) == 0)
+		return;
+	name = dg_reserve_name(contract->org, wanted, may_vary);
+	dg_query("UPDATE driftguard.contract SET name = $2, updated_at = clock_timestamp()"
+			 " WHERE id = $1",
+			 DG_VALUES(dg_int8(contract->id), dg_text(name)));
+	dg_release_name(name);
+
+	/* The guard renames contracts too, and must not wait for an open check or review. */
+	events = dg_query(
+		"SELECT ctid FROM driftguard.event WHERE org = $1 AND contract = $2 AND contract_id = $3",
+		DG_VALUES(dg_text(contract->org), dg_text(contract->name), dg_int8(contract->id)));
+	dg_query("UPDATE driftguard.event SET contract = $2 WHERE ctid = ANY ($1)",
+			 DG_VALUES(dg_store_lock_free_rows("event", events, events.count), dg_text(name)));
+	contract->name = name;
+}
+
 void
 dg_contract_rename(DgContract *contract, const char *name)
 {
-	if (strcmp(name, contract->name) == 0)
-		return;
-	require_free_name(contract->org, name);
-	query_naming(name,
-				 "UPDATE driftguard.contract SET name = $2, updated_at = clock_timestamp()"
-				 " WHERE id = $1",
-				 DG_VALUES(dg_int8(contract->id), dg_text(name)));
+	rename_contract(contract, name, false);
+}
 
-	/* The guard renames contracts too, and must not wait for an open check or review. */
-	dg_query(
-		"UPDATE driftguard.event SET contract = $3 WHERE id IN ("
-		" SELECT id FROM driftguard.event WHERE org = $4 AND contract = $2 AND contract_id = $1"
-		" FOR NO KEY UPDATE SKIP LOCKED)",
-		DG_VALUES(dg_int8(contract->id), dg_text(contract->name), dg_text(name),
-				  dg_text(contract->org)));
-	contract->name = name;
+void
+dg_contract_rename_like(DgContract *contract, const char *wanted)
+{
+	rename_contract(contract, wanted, true);
 }
 
 void
@@ -249,6 +160,7 @@ void
 dg_contract_drop(const DgContract *contract)
 {
 	dg_drop_attachments(contract);
+	dg_note_room_made();
 	dg_query(
 		"WITH history AS (DELETE FROM driftguard.version WHERE contract_id = $1),"
 		" gone AS (DELETE FROM driftguard.contract WHERE id = $1 RETURNING id, org, created_at)"

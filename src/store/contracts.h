@@ -1,9 +1,4 @@
-/*
- * Contracts and their versions.
- *
- * A writer holds ACCESS SHARE on the contract's relation and then the contract's row, both until
- * its transaction ends. So DDL on that relation either precedes the write or sees its result.
- */
+/* Contracts and their versions. locks.h has what a writer must lock first. */
 #ifndef DG_CONTRACTS_H
 #define DG_CONTRACTS_H
 
@@ -59,15 +54,6 @@ extern List *dg_contracts_without_shapes(Snapshot snapshot, const char *org);
 /* The name's own schema, or the first of search_path with such a relation or a contract on one. */
 extern const char *dg_contracted_schema(const char *org, DgRelationName relation);
 
-/* Waits for the relation's DDL to end and keeps further DDL off. NULL if it does not exist. */
-extern DgRelation *dg_lock_relation(DgRelationName name);
-
-/* The contract as it stands once its row is locked, or NULL if it was dropped meanwhile. */
-extern DgContract *dg_contract_lock_row(int64 id);
-
-/* Takes both of a writer's locks. Raises if the contract was dropped meanwhile. */
-extern DgContract *dg_contract_lock(const DgContract *contract);
-
 /* Why a version was made. */
 typedef struct DgRevision
 {
@@ -77,7 +63,10 @@ typedef struct DgRevision
 	const char *author; /* NULL for the current user */
 } DgRevision;
 
-/* Stores a contract with draft's org, name, relation, mode, watched and shape, as version 1. */
+/*
+ * Stores a contract with draft's org, name, relation, mode, watched and shape, as version 1. If the
+ * name is taken, a watched contract gets a number after it.
+ */
 extern DgContract *dg_contract_create(DgContract draft, DgRevision revision);
 
 /* The rest need the row locked, and keep the struct up to date. */
@@ -86,6 +75,9 @@ extern void dg_contract_add_version(DgContract *contract, DgShape *shape, DgRevi
 /* Stores the contract's relation, mode and retired. */
 extern void dg_contract_save_binding(const DgContract *contract);
 extern void dg_contract_rename(DgContract *contract, const char *name);
+
+/* The same for the guard, which must not wait or fail: a name that is taken gets a number. */
+extern void dg_contract_rename_like(DgContract *contract, const char *wanted);
 
 /* A NULL leaves the value as it is; an empty text clears it. */
 extern void dg_contract_describe(const DgContract *contract, DgValue tags, DgValue vendor,

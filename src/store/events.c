@@ -144,11 +144,11 @@ fill_values(const DgDrift *drift, DgValue values[VALUE_COUNT])
 }
 
 /*
- * The id and row of the event that this drift belongs to, or 0. SnapshotSelf takes no predicate
- * locks, with which two SERIALIZABLE checks could fail each other.
+ * The id and row of the event that this drift belongs to, or 0. It is ours if this transaction
+ * wrote the row.
  */
 static int64
-find_open_event(DgValue digest, ItemPointer found)
+find_open_event(DgValue digest, ItemPointer found, bool *is_ours)
 {
 	Oid table = dg_store_relation("event");
 	ScanKeyData key;
@@ -163,6 +163,7 @@ find_open_event(DgValue digest, ItemPointer found)
 		return 0;
 	id = DatumGetInt64(dg_scan_column(&scan, row, get_attnum(table, "id")));
 	*found = row->t_self;
+	*is_ours = TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetXmin(row->t_data));
 	dg_scan_end(&scan);
 	return id;
 }
@@ -175,17 +176,21 @@ add_sighting(int64 event, DgValue file, bool counted)
 				 DG_VALUES(dg_int8(event), file, dg_bool(counted)));
 }
 
-/* Returns 0 if the drift is new. While its event is locked, the sighting carries the count. */
+/*
+ * Returns 0 if the drift is new. The sighting carries the count while another transaction holds the
+ * event, or if we have written it: each further update would slow every search for it.
+ */
 static int64
 record_repeat(DgValue digest, DgValue file)
 {
 	ItemPointerData row;
-	int64 id = find_open_event(digest, &row);
+	bool is_ours;
+	int64 id = find_open_event(digest, &row, &is_ours);
 	bool counted;
 
 	if (id == 0)
 		return 0;
-	counted = dg_store_lock_row("event", &row, false);
+	counted = !is_ours && dg_store_lock_row("event", &row, false);
 	if (counted)
 		dg_query("UPDATE driftguard.event SET seen = seen + 1, last_seen_at = clock_timestamp()"
 				 " WHERE ctid = $1",

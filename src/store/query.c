@@ -6,6 +6,7 @@
 #include "access/xact.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "utils/guc.h"
@@ -14,6 +15,7 @@
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
+#include "store/isolation.h"
 #include "store/query.h"
 
 typedef struct Caller
@@ -29,10 +31,15 @@ typedef struct KeptPlan
 	SPIPlanPtr plan;
 } KeptPlan;
 
-/* Plans are kept, and one made while a table was empty must still do when it is large. */
+/*
+ * Plans are kept, and one made while a table was empty must still do when it is large. isolation.c
+ * needs plain index scans.
+ */
 static const char *const owner_settings[][2] = {
 	{"search_path", "pg_catalog, pg_temp"},
 	{"enable_seqscan", "off"},
+	{"enable_bitmapscan", "off"},
+	{"enable_indexonlyscan", "off"},
 	{"jit", "off"},
 };
 
@@ -153,8 +160,8 @@ dg_query_as_of(Snapshot snapshot, const char *sql, const DgValue *arguments, int
 		nulls[i] = arguments[i].is_null ? 'n' : ' ';
 	}
 	plan = plan_for(sql, arguments, count);
-	status = SPI_execute_snapshot(plan, values, nulls, snapshot ? snapshot : GetLatestSnapshot(),
-								  InvalidSnapshot, snapshot != NULL, true, 0);
+	status = dg_execute_unserialized(plan, values, nulls, snapshot ? snapshot : GetLatestSnapshot(),
+									 snapshot != NULL);
 	if (status < 0)
 		elog(ERROR, "could not run \"%s\": %s", sql, SPI_result_code_string(status));
 	rows = copy_result(memory);
@@ -172,17 +179,53 @@ dg_cell(DgRows rows, int row, int column)
 	return value;
 }
 
-bool
-dg_store_lock_row(const char *table, ItemPointer row, bool wait)
+static TM_Result
+lock_row(const char *table, ItemPointer row, LockWaitPolicy policy, TM_FailureData *failure)
 {
 	Relation relation = table_open(dg_store_relation(table), RowShareLock);
 	TupleTableSlot *slot = table_slot_create(relation, NULL);
-	TM_FailureData failure;
 	TM_Result result =
 		table_tuple_lock(relation, row, GetActiveSnapshot(), slot, GetCurrentCommandId(true),
-						 LockTupleNoKeyExclusive, wait ? LockWaitBlock : LockWaitSkip, 0, &failure);
+						 LockTupleNoKeyExclusive, policy, 0, failure);
 
 	ExecDropSingleTupleTableSlot(slot);
 	table_close(relation, NoLock);
+	return result;
+}
+
+bool
+dg_store_lock_row(const char *table, ItemPointer row, bool wait)
+{
+	TM_FailureData failure;
+
+	return lock_row(table, row, wait ? LockWaitBlock : LockWaitSkip, &failure) == TM_Ok;
+}
+
+bool
+dg_store_try_lock_row(const char *table, ItemPointer row, TransactionId *holder)
+{
+	TM_FailureData failure;
+	TM_Result result = lock_row(table, row, LockWaitSkip, &failure);
+
+	*holder = result == TM_WouldBlock ? failure.xmax : InvalidTransactionId;
 	return result == TM_Ok;
+}
+
+DgValue
+dg_store_lock_free_rows(const char *table, DgRows rows, int wanted)
+{
+	Datum *locked = palloc(rows.count * sizeof(Datum));
+	int count = 0;
+
+	for (int i = 0; i < rows.count && count < wanted; i++)
+	{
+		Datum row = dg_cell(rows, i, 0).datum;
+
+		if (dg_store_lock_row(table, (ItemPointer) DatumGetPointer(row), false))
+			locked[count++] = row;
+	}
+	return (DgValue){TIDARRAYOID,
+					 PointerGetDatum(construct_array(locked, count, TIDOID, sizeof(ItemPointerData),
+													 false, TYPALIGN_SHORT)),
+					 count == 0};
 }

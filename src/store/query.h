@@ -2,8 +2,8 @@
  * Runs queries on the extension's own tables.
  *
  * A query runs as the tables' owner, under a pinned search_path and with the latest snapshot, so
- * neither the caller's privileges nor their isolation level can hide a contract. Callers check
- * access first (access.h).
+ * neither the caller's privileges nor their isolation level can hide a contract. It takes no
+ * predicate locks (isolation.c). Callers check access first (access.h).
  */
 #ifndef DG_QUERY_H
 #define DG_QUERY_H
@@ -41,5 +41,14 @@ extern Oid dg_store_relation(const char *name);
  * not waiting, is locked already. Unlike FOR UPDATE, never fails on serialization.
  */
 extern bool dg_store_lock_row(const char *table, ItemPointer row, bool wait);
+
+/* The same without waiting. Sets *holder to the transaction to wait for, if there is one. */
+extern bool dg_store_try_lock_row(const char *table, ItemPointer row, TransactionId *holder);
+
+/*
+ * Locks as many as are wanted of the rows whose ctid is the first column, and skips those that
+ * others hold. Returns them as a tid[] for "WHERE ctid = ANY ($1)", or NULL if there are none.
+ */
+extern DgValue dg_store_lock_free_rows(const char *table, DgRows rows, int wanted);
 
 #endif

@@ -120,16 +120,19 @@ dg_events_settle(const DgContract *contract, DgChanges accepted)
 							psprintf("accepted as version %d", contract->version));
 }
 
+/* An event that another transaction holds is being seen or reviewed, so it is not old. */
 int64
 dg_events_purge(const char *org, DgValue older_than)
 {
+	DgRows old = dg_query("SELECT ctid FROM driftguard.event WHERE org = $1 AND status <> 'pending'"
+						  " AND greatest(last_seen_at, reviewed_at) < clock_timestamp() - $2",
+						  DG_VALUES(dg_text(org), older_than));
 	DgRows rows =
-		dg_query("WITH gone AS (DELETE FROM driftguard.event WHERE org = $1 AND status <> 'pending'"
-				 " AND greatest(last_seen_at, reviewed_at) < clock_timestamp() - $2 RETURNING id),"
+		dg_query("WITH gone AS (DELETE FROM driftguard.event WHERE ctid = ANY ($1) RETURNING id),"
 				 " sightings AS (DELETE FROM driftguard.sighting WHERE event_id IN (TABLE gone)),"
 				 " reviews AS (DELETE FROM driftguard.review WHERE event_id IN (TABLE gone))"
 				 " SELECT count(*) FROM gone",
-				 DG_VALUES(dg_text(org), older_than));
+				 DG_VALUES(dg_store_lock_free_rows("event", old, old.count)));
 
 	return DatumGetInt64(dg_cell(rows, 0, 0).datum);
 }

@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "store/connections.h"
+#include "store/locks.h"
 #include "store/outbox.h"
 #include "store/service.h"
 

@@ -1,23 +1,40 @@
 /* Usage and quotas. */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "utils/date.h"
 #include "utils/datetime.h"
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
-#include "utils/snapmgr.h"
+#include "utils/memutils.h"
 
-#include "server/scan.h"
 #include "store/query.h"
 #include "store/usage.h"
 
-typedef struct Tally
+/* A month with more rows of tally than this has them merged. */
+#define TALLY_ROWS 32
+
+/* A count as this transaction knows it. */
+typedef struct Count
 {
-	ItemPointerData row;
-	int64 id;
-	int64 documents;
-} Tally;
+	bool is_read;
+	int64 value;
+	int64 decreases_seen;
+} Count;
+
+typedef struct Usage
+{
+	const char *org;
+	DateADT month;
+	Count contracts;
+	Count documents;
+	bool has_tallied;
+} Usage;
+
+/* Of Usage. It lives in the transaction's memory, and is forgotten with it. */
+static List *usages;
+
+/* How often something has happened that can lower a count. */
+static int64 decreases;
 
 static DgValue
 this_month(void)
@@ -31,58 +48,84 @@ this_month(void)
 	return (DgValue){DATEOID, DateADTGetDatum(today - (day - 1)), false};
 }
 
-static Tally *
-tally_with_id(List *tallies, int64 id)
+static void
+forget_usages(void *argument)
 {
-	ListCell *cell;
-
-	foreach(cell, tallies)
-		if (((Tally *) lfirst(cell))->id == id)
-			return lfirst(cell);
-	return NULL;
+	usages = NIL;
 }
 
-/*
- * SnapshotSelf takes no predicate locks, with which two SERIALIZABLE checks would fail each other.
- * It can show a row twice if the row is updated meanwhile.
- */
-static List *
-tallies_of(const char *org, DgValue month)
+void
+dg_note_room_made(void)
 {
-	Oid table = dg_store_relation("tally");
-	List *tallies = NIL;
-	ScanKeyData keys[2];
-	DgScan scan;
-	HeapTuple row;
+	decreases++;
+}
 
-	ScanKeyInit(&keys[0], get_attnum(table, "org"), BTEqualStrategyNumber, F_TEXTEQ,
-				dg_text(org).datum);
-	ScanKeyInit(&keys[1], get_attnum(table, "month"), BTEqualStrategyNumber, F_DATE_EQ,
-				month.datum);
-	scan = dg_scan(SnapshotSelf, table, dg_store_relation("tally_month"), keys, 2);
-	while ((row = dg_scan_next(&scan)) != NULL)
+static void
+on_subtransaction_event(SubXactEvent event, SubTransactionId id, SubTransactionId parent,
+						void *argument)
+{
+	if (event == SUBXACT_EVENT_ABORT_SUB)
+		dg_note_room_made();
+}
+
+static Usage *
+usage_of(const char *org)
+{
+	static MemoryContextCallback on_end = {.func = forget_usages};
+	static bool is_registered;
+	DateADT month = DatumGetDateADT(this_month().datum);
+	MemoryContext caller;
+	Usage *usage;
+	ListCell *cell;
+
+	foreach(cell, usages)
 	{
-		int64 id = DatumGetInt64(dg_scan_column(&scan, row, get_attnum(table, "id")));
-		Tally *tally = tally_with_id(tallies, id);
-
-		if (tally == NULL)
-		{
-			tally = palloc(sizeof(Tally));
-			tallies = lappend(tallies, tally);
-		}
-		*tally = (Tally){row->t_self, id,
-						 DatumGetInt64(dg_scan_column(&scan, row, get_attnum(table, "documents")))};
+		usage = lfirst(cell);
+		if (usage->month == month && strcmp(usage->org, org) == 0)
+			return usage;
 	}
-	return tallies;
+	if (!is_registered)
+		RegisterSubXactCallback(on_subtransaction_event, NULL);
+	is_registered = true;
+
+	caller = MemoryContextSwitchTo(TopTransactionContext);
+	usage = palloc(sizeof(Usage));
+	*usage = (Usage){.org = pstrdup(org), .month = month};
+	usages = lappend(usages, usage);
+	if (list_length(usages) == 1)
+		MemoryContextRegisterResetCallback(TopTransactionContext, &on_end);
+	MemoryContextSwitchTo(caller);
+	return usage;
+}
+
+/* A count that may have fallen is read again only once it would refuse something. */
+static bool
+is_below(Count *count, DgRows quota, const char *sql, const DgValue *arguments, int argument_count)
+{
+	int64 limit;
+
+	if (quota.count == 0)
+		return true;
+	limit = DatumGetInt64(dg_cell(quota, 0, 0).datum);
+	if (!count->is_read || (count->value >= limit && count->decreases_seen != decreases))
+		*count = (Count){
+			.is_read = true,
+			.value = DatumGetInt64(dg_cell(dg_query(sql, arguments, argument_count), 0, 0).datum),
+			.decreases_seen = decreases,
+		};
+	return count->value < limit;
 }
 
 bool
 dg_has_room_for_contract(const char *org)
 {
-	return dg_query("SELECT FROM driftguard.quota WHERE org = $1 AND contracts IS NOT NULL"
-					" AND contracts <= (SELECT count(*) FROM driftguard.contract WHERE org = $1)",
-					DG_VALUES(dg_text(org)))
-			   .count == 0;
+	DgRows quota =
+		dg_query("SELECT contracts FROM driftguard.quota WHERE org = $1 AND contracts IS NOT NULL",
+				 DG_VALUES(dg_text(org)));
+
+	return is_below(&usage_of(org)->contracts, quota,
+					"SELECT count(*) FROM driftguard.contract WHERE org = $1",
+					DG_VALUES(dg_text(org)));
 }
 
 static bool
@@ -91,14 +134,11 @@ has_room_for_document(const char *org)
 	DgRows quota =
 		dg_query("SELECT documents FROM driftguard.quota WHERE org = $1 AND documents IS NOT NULL",
 				 DG_VALUES(dg_text(org)));
-	int64 documents = 0;
-	ListCell *cell;
 
-	if (quota.count == 0)
-		return true;
-	foreach(cell, tallies_of(org, this_month()))
-		documents += ((Tally *) lfirst(cell))->documents;
-	return documents < DatumGetInt64(dg_cell(quota, 0, 0).datum);
+	return is_below(&usage_of(org)->documents, quota,
+					"SELECT coalesce(sum(documents), 0)::bigint FROM driftguard.tally"
+					" WHERE org = $1 AND month = $2",
+					DG_VALUES(dg_text(org), this_month()));
 }
 
 static void
@@ -124,26 +164,44 @@ dg_require_room_for_document(const char *org)
 		raise_past_quota(org, "documents for this month");
 }
 
-/* A month has as many rows as transactions ever counted at once. */
+void
+dg_count_contract(const char *org)
+{
+	usage_of(org)->contracts.value++;
+}
+
+/* Adds one to a row that nobody holds, and merges the month's rows if they are many. */
+static bool
+add_to_free_tally(const char *org)
+{
+	DgRows rows = dg_query("SELECT ctid FROM driftguard.tally WHERE org = $1 AND month = $2",
+						   DG_VALUES(dg_text(org), this_month()));
+	DgValue held = dg_store_lock_free_rows("tally", rows, rows.count > TALLY_ROWS ? rows.count : 1);
+
+	if (held.is_null)
+		return false;
+	dg_query("WITH merged AS (DELETE FROM driftguard.tally WHERE ctid = ANY ($1[2:])"
+			 " RETURNING documents) UPDATE driftguard.tally"
+			 " SET documents = documents + 1 + (SELECT coalesce(sum(documents), 0) FROM merged)"
+			 " WHERE ctid = $1[1]",
+			 DG_VALUES(held));
+	return true;
+}
+
+/*
+ * Only a transaction's first document updates a row: each further update of it would be slower than
+ * the last. The others get a row each, which the next transaction merges.
+ */
 void
 dg_count_document(const char *org)
 {
-	DgValue month = this_month();
-	ListCell *cell;
+	Usage *usage = usage_of(org);
 
-	foreach(cell, tallies_of(org, month))
-	{
-		Tally *tally = lfirst(cell);
-
-		if (dg_store_lock_row("tally", &tally->row, false))
-		{
-			dg_query("UPDATE driftguard.tally SET documents = documents + 1 WHERE ctid = $1",
-					 DG_VALUES((DgValue){TIDOID, PointerGetDatum(&tally->row), false}));
-			return;
-		}
-	}
-	dg_query("INSERT INTO driftguard.tally (org, month, documents) VALUES ($1, $2, 1)",
-			 DG_VALUES(dg_text(org), month));
+	if (usage->has_tallied || !add_to_free_tally(org))
+		dg_query("INSERT INTO driftguard.tally (org, month, documents) VALUES ($1, $2, 1)",
+				 DG_VALUES(dg_text(org), this_month()));
+	usage->has_tallied = true;
+	usage->documents.value++;
 }
 
 void

@@ -5,11 +5,7 @@
 #include "catalog/pg_class.h"
 #include "common/string.h"
 #include "miscadmin.h"
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
-#include "utils/snapmgr.h"
 
-#include "server/scan.h"
 #include "server/shape_json.h"
 #include "store/installation.h"
 #include "store/query.h"
@@ -73,32 +69,15 @@ dg_wants_capture(DgCatalog *catalog, const char *org, const DgRelation *relation
 		   !dg_catalog_needs_temporary(catalog, relation);
 }
 
-/* Counts a name that an open transaction has taken: using it would wait, and then fail. */
-static bool
-is_name_claimed(const char *org, const char *name)
-{
-	Oid table = dg_store_relation("contract");
-	SnapshotData dirty;
-	ScanKeyData keys[2];
-
-	InitDirtySnapshot(dirty);
-	ScanKeyInit(&keys[0], get_attnum(table, "org"), BTEqualStrategyNumber, F_TEXTEQ,
-				dg_text(org).datum);
-	ScanKeyInit(&keys[1], get_attnum(table, "name"), BTEqualStrategyNumber, F_TEXTEQ,
-				dg_text(name).datum);
-	return dg_scan_first(dg_scan(&dirty, table, dg_store_relation("contract_name"), keys, 2)) !=
-		   NULL;
-}
-
 /* Two captures of one schema at once should collide, not give each relation two contracts. */
 static const char *
-free_name(const char *org, DgRelationName relation, bool avoids_waiting)
+name_for(const DgWatch *watch, DgRelationName relation)
 {
 	const char *wanted = dg_default_contract_name(relation);
 	const char *name = wanted;
 	int number = 1;
 
-	while (avoids_waiting ? is_name_claimed(org, name) : dg_contract_named(org, name) != NULL)
+	while (!watch->is_standing && dg_contract_named(watch->org, name) != NULL)
 		name = psprintf("%s_%d", wanted, ++number);
 	return name;
 }
@@ -109,7 +88,7 @@ dg_capture_by_watch(DgCatalog *catalog, const DgWatch *watch, const DgRelation *
 {
 	DgContract draft = {
 		.org = watch->org,
-		.name = free_name(watch->org, relation->name, watch->is_standing),
+		.name = name_for(watch, relation->name),
 		.relation = relation->name,
 		.mode = watch->mode,
 		.watched = watch->is_standing,
@@ -118,10 +97,4 @@ dg_capture_by_watch(DgCatalog *catalog, const DgWatch *watch, const DgRelation *
 
 	draft.shape->rules = watch->rules;
 	return dg_contract_create(draft, revision);
-}
-
-const char *
-dg_free_contract_name(const char *org, DgRelationName relation)
-{
-	return free_name(org, relation, true);
 }

@@ -33,7 +33,4 @@ extern bool dg_wants_capture(DgCatalog *catalog, const char *org, const DgRelati
 extern DgContract *dg_capture_by_watch(DgCatalog *catalog, const DgWatch *watch,
 									   const DgRelation *relation, DgRevision revision);
 
-/* The relation's default contract name, with a number added if that is taken. */
-extern const char *dg_free_contract_name(const char *org, DgRelationName relation);
-
 #endif

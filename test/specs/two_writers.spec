@@ -28,7 +28,6 @@ step b_repeatable_read	{ BEGIN ISOLATION LEVEL REPEATABLE READ; DO 'BEGIN PERFOR
 step b_relax_note		{ SELECT drift_alter_column('orders', 'note', jsonb_build_object('required', false)); }
 step b_capture			{ SELECT drift_capture('orders', 'copy'); }
 step b_define			{ SELECT drift_define('feed', drift_infer('id=1', 'kv')); }
-step b_index			{ CREATE UNIQUE INDEX ON orders (id); }
 step b_commit			{ COMMIT; }
 teardown
 {
@@ -45,7 +44,3 @@ permutation b_repeatable_read a_drop b_relax_note a_commit b_commit
 # Of two new contracts with one name, the second is told that it is taken.
 permutation b_read_committed a_capture b_capture a_commit b_commit
 permutation b_repeatable_read a_define b_define a_commit b_commit
-
-# The guard is a writer too, when a contract tracks its table.
-permutation b_repeatable_read a_relax_amount b_index b_commit a_commit
-permutation b_repeatable_read a_drop b_index b_commit a_commit

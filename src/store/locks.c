@@ -1,0 +1,160 @@
+/* The locks of those who write contracts. See the header for the rules. */
+#include "postgres.h"
+
+#include "catalog/pg_namespace.h"
+#include "miscadmin.h"
+#include "storage/lmgr.h"
+#include "utils/acl.h"
+
+#include "server/compat.h"
+#include "server/patience.h"
+#include "store/locks.h"
+#include "store/query.h"
+
+/* Each of these lets a role take ACCESS SHARE or a stronger lock with LOCK TABLE. */
+#define LOCKING_PRIVILEGES (ACL_SELECT | ACL_INSERT | ACL_UPDATE | ACL_DELETE | ACL_TRUNCATE)
+
+static bool
+may_lock(const DgRelation *relation)
+{
+	bool is_gone = false;
+
+	return pg_class_aclcheck_ext(relation->oid, GetUserId(), LOCKING_PRIVILEGES, &is_gone) ==
+			   ACLCHECK_OK &&
+		   dg_may_use_schema(relation->schema_oid, GetUserId());
+}
+
+static DgRelation *
+find_latest(DgRelationName name)
+{
+	DgCatalog *catalog;
+	DgRelation *relation;
+
+	if (name.name == NULL)
+		return NULL;
+	catalog = dg_catalog_open();
+	relation = dg_catalog_find(catalog, name);
+	dg_catalog_close(catalog);
+	return relation;
+}
+
+void
+dg_unlock_relations(List *oids)
+{
+	ListCell *cell;
+
+	foreach(cell, oids)
+		UnlockRelationOid(lfirst_oid(cell), AccessShareLock);
+}
+
+/* It waits with nothing held, and then starts again from the relation that it waited for. */
+List *
+dg_lock_relations(List *relations)
+{
+	List *oids = NIL;
+
+	for (int i = 0; i < list_length(relations); i++)
+	{
+		const DgRelation *relation = list_nth(relations, i);
+
+		if (relation == NULL || !may_lock(relation))
+			continue;
+		if (!ConditionalLockRelationOid(relation->oid, AccessShareLock))
+		{
+			dg_unlock_relations(oids);
+			oids = NIL;
+			LockRelationOid(relation->oid, AccessShareLock);
+			i = -1;
+		}
+		oids = lappend_oid(oids, relation->oid);
+	}
+	return oids;
+}
+
+static bool
+is_same_relation(const DgRelation *a, const DgRelation *b)
+{
+	return a == NULL || b == NULL ? a == b : a->oid == b->oid;
+}
+
+DgRelation *
+dg_lock_relation_into(DgRelationName name, List **oids)
+{
+	for (;;)
+	{
+		DgRelation *before = find_latest(name);
+		List *locked = dg_lock_relations(list_make1(before));
+		DgRelation *relation = find_latest(name);
+
+		/* The DDL that we waited for may have given the name to another relation. */
+		if (is_same_relation(before, relation))
+		{
+			*oids = list_concat(*oids, locked);
+			return relation;
+		}
+		dg_unlock_relations(locked);
+	}
+}
+
+DgRelation *
+dg_lock_relation(DgRelationName name)
+{
+	List *oids = NIL;
+
+	return dg_lock_relation_into(name, &oids);
+}
+
+DgContract *
+dg_contract_lock_row(int64 id)
+{
+	DgContract *contract;
+
+	while ((contract = dg_contract_with_id(id)) != NULL &&
+		   !dg_store_lock_row("contract", &contract->row, true))
+		CHECK_FOR_INTERRUPTS();
+	return contract;
+}
+
+DgContract *
+dg_contract_try_lock_row(int64 id, bool *is_locked)
+{
+	DgContract *contract;
+
+	do
+	{
+		contract = dg_contract_with_id(id);
+		*is_locked = contract != NULL && dg_store_lock_row("contract", &contract->row, false);
+	} while (contract != NULL && !*is_locked && dg_pause_for_lock());
+	return contract;
+}
+
+/* Locking the row proves that the contract was not bound elsewhere since it was read. */
+DgContract *
+dg_contract_lock_to_bind(const DgContract *contract, DgRelationName relation)
+{
+	DgContract *latest;
+
+	PreventCommandIfReadOnly("a change to a contract");
+	while ((latest = dg_contract_with_id(contract->id)) != NULL)
+	{
+		DgRelation *bound = find_latest(latest->relation);
+		List *oids = dg_lock_relations(list_make2(bound, find_latest(relation)));
+		TransactionId holder = InvalidTransactionId;
+
+		if (is_same_relation(bound, find_latest(latest->relation)) &&
+			dg_store_try_lock_row("contract", &latest->row, &holder))
+			return latest;
+		dg_unlock_relations(oids);
+		if (TransactionIdIsValid(holder))
+			XactLockTableWait(holder, NULL, NULL, XLTW_None);
+		CHECK_FOR_INTERRUPTS();
+	}
+	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+			errmsg("contract \"%s\" does not exist", contract->name));
+}
+
+DgContract *
+dg_contract_lock(const DgContract *contract)
+{
+	return dg_contract_lock_to_bind(contract, (DgRelationName){0});
+}

@@ -1,0 +1,179 @@
+"""What driftguard locks and waits for, and that it fails nobody on serialization."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from cluster import wait_for
+from shop import fails
+
+LOCK_NOT_AVAILABLE = "55P03"
+PAUSING = "SELECT 1 FROM pg_stat_activity WHERE pid = %s AND wait_event_type = 'Extension'"
+
+
+def session(db, first="SELECT"):
+    cursor = db.connect().cursor()
+    cursor.execute(first)
+    return cursor
+
+
+def test_serializable_migrations_of_their_own_tables_never_fail(db):
+    db.execute("SELECT drift_watch('public'), drift_set_quota(1000)")
+
+    def migrate(client):
+        cursor = session(db, "SET default_transaction_isolation = serializable")
+        for number in range(25):
+            cursor.execute(f"CREATE TABLE t{client}_{number} (a int, b int)")
+            cursor.execute(f"ALTER TABLE t{client}_{number} DROP b")
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(migrate, range(4)))
+    assert db.value("SELECT count(*) FROM driftguard.contracts WHERE version = 2") == 100
+
+
+def test_no_call_takes_a_predicate_lock_on_the_store(db):
+    db.execute("CREATE TABLE t (a int, b int, c int); CREATE TABLE u (a int)")
+
+    # While this is open, the locks of the transactions that overlap it are kept.
+    session(db, "BEGIN ISOLATION LEVEL SERIALIZABLE; SELECT FROM u")
+    cursor = session(db, "SET default_transaction_isolation = serializable")
+    sealed = "'gAAAAAsecret'"
+    for statement in (
+        "SELECT drift_set_quota(100, 100), drift_set_quota(200, 200)",
+        "SELECT drift_org_create('other'), drift_grant('pg_monitor', 'editor')",
+        "SELECT drift_capture('t', mode => 'warn'), drift_watch('public')",
+        f"SELECT drift_channel_create('all', 'webhook', {sealed})",
+        "ALTER TABLE t DROP b",
+        "SELECT drift_check(), drift_check('t'), drift_check('t')",
+        "SELECT drift_resolve(1, update_contract => true), drift_reopen(1), drift_ignore(1)",
+        "SET LOCAL driftguard.accept = 't'; ALTER TABLE t DROP c",
+        "CREATE TABLE v (a int)",
+        "ALTER TABLE v RENAME TO w",
+        "DROP TABLE w",
+        "SELECT drift_define('feed', drift_infer('a=1', 'kv'))",
+        "SELECT drift_check('feed', drift_infer('b=1', 'kv', 'b.env'))",
+        "SELECT drift_check('feed', drift_infer('b=1', 'kv', 'c.env'))",
+        "SET LOCAL ROLE pg_monitor; SELECT drift_alter('t', new_name => 'x', tags => '{y}')",
+        "SELECT drift_revert('x', 1), drift_accept('x'), drift_import(drift_export())",
+        "SELECT drift_purge('0'), drift_drop('x'), drift_revoke('pg_monitor')",
+        "SELECT drift_unwatch('public')",
+    ):
+        cursor.execute(statement)
+        assert not db.execute(
+            "SELECT relname FROM pg_locks JOIN pg_class c ON c.oid = relation"
+            " WHERE mode = 'SIReadLock' AND pid = %s AND relkind <> 'S'"
+            " AND relnamespace = 'driftguard'::regnamespace",
+            [cursor.connection.get_backend_pid()],
+        ), statement
+    assert db.execute("SELECT name, version FROM driftguard.contracts ORDER BY 1") == [
+        ("feed", 1), ("u", 1), ("w", 2),
+    ]
+    assert db.value("SELECT documents FROM driftguard.usage") == 2
+
+
+@pytest.fixture
+def moods(db):
+    db.execute(
+        "CREATE TYPE mood AS ENUM ('sad'); CREATE TABLE a (m mood, n int); CREATE TABLE b (m mood);"
+        "SELECT drift_capture('a', mode => 'track'), drift_capture('b', mode => 'track')"
+    )
+    return db
+
+
+def test_a_prepared_transaction_does_not_block_a_change_of_type(moods):
+    session(moods, "BEGIN; ALTER TABLE a ADD x int; PREPARE TRANSACTION 'held'")
+    try:
+        migrator = session(moods, "ALTER TYPE mood ADD VALUE 'glad'")
+    finally:
+        moods.execute("COMMIT PREPARED 'held'")
+    assert 'contract "a" was not updated' in migrator.connection.notices[0]
+    assert moods.execute("SELECT contract FROM driftguard.inbox") == [("a",)]
+    moods.execute("SELECT drift_accept('a')")
+    assert moods.execute("SELECT * FROM drift_diff()") == []
+    assert moods.execute("SELECT * FROM driftguard.inbox") == []
+
+
+def test_a_commit_builds_on_a_writer_that_ends_in_time(moods):
+    writer = session(moods, "BEGIN; SELECT drift_alter_column('a', 'n', '{\"required\": false}')")
+    migrator = session(moods)
+    with ThreadPoolExecutor() as pool:
+        migration = pool.submit(migrator.execute, "ALTER TYPE mood ADD VALUE 'glad'")
+        pid = migrator.connection.get_backend_pid()
+        wait_for(lambda: moods.execute(PAUSING, [pid]), "the commit to wait")
+        writer.execute("COMMIT")
+        migration.result()
+    assert moods.execute(
+        "SELECT reason FROM driftguard.versions WHERE contract = 'a' ORDER BY version"
+    ) == [("capture",), ("alter",), ("track",)]
+
+
+def test_a_held_contract_still_refuses_a_break(moods):
+    moods.execute("SELECT drift_alter('a', mode => 'enforce')")
+    session(moods, "BEGIN; SELECT drift_accept('a')")
+    with fails():
+        moods.execute("ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'")
+
+
+def test_a_locked_store_fails_a_commit_within_statement_timeout(moods):
+    session(moods, "BEGIN; LOCK driftguard.contract")
+    migrator = session(moods, "BEGIN; ALTER TABLE a ADD x int; SET statement_timeout = '1s'")
+    with fails(LOCK_NOT_AVAILABLE):
+        migrator.execute("COMMIT")
+
+
+@pytest.fixture
+def outsider(db):
+    """An editor with no privilege on the table t, which has drift and an event."""
+    role = f"outsider_{db.name}"
+    db.execute(
+        f"CREATE ROLE {role}; CREATE TABLE t (a int, b int, c int);"
+        f"SELECT drift_capture('t', mode => 'warn'), drift_grant('{role}', 'admin')"
+    )
+    db.execute("ALTER TABLE t DROP b")
+    return role
+
+
+def test_an_editor_gets_no_lock_that_it_could_not_take(db, outsider):
+    cursor = session(db, f"SET ROLE {outsider}")
+    locks = "SELECT mode FROM pg_locks WHERE relation = 't'::regclass"
+    calls = (
+        "drift_alter('t', tags => '{x}')",
+        "drift_alter_column('t', 'a', '{\"required\": false}')",
+        "drift_accept('t')",
+        "drift_define('t', drift_shape('t'))",
+        "drift_learn('t', drift_shape('t'))",
+        "drift_revert('t', 1)",
+        "drift_resolve(1, update_contract => true)",
+        "drift_capture_schema('public')",
+        "drift_test('t')",
+        "drift_check('t')",
+        "drift_drop('t')",
+    )
+
+    # Behind this lock, even one that is taken and let go again would show as a wait.
+    holder = session(db, "BEGIN; LOCK t")
+    cursor.execute("SET lock_timeout = '1s'")
+    for call in calls:
+        cursor.execute(f"BEGIN; SELECT {call}; ROLLBACK")
+    for call in ("drift_capture('t', 'copy', 'warn')", "drift_alter('t', relation => 't')"):
+        with fails("42501"):
+            cursor.execute(f"SELECT {call}")
+    holder.execute("ROLLBACK")
+
+    db.execute(f"GRANT SELECT ON t TO {outsider}")
+    cursor.execute("BEGIN; SELECT drift_accept('t')")
+    assert db.execute(locks) == [("AccessShareLock",)]
+
+
+def test_a_contract_held_without_its_table_delays_ddl_only_briefly(db, outsider):
+    db.execute("SELECT drift_alter('t', mode => 'track')")
+    editor = session(db, f"SET ROLE {outsider}; BEGIN; SELECT drift_alter('t', tags => '{{x}}')")
+    migrator = session(db, "SET lock_timeout = '100ms'")
+    migrator.execute("ALTER TABLE t DROP c")
+    migrator.execute("ALTER TABLE t RENAME TO u")
+    editor.execute("COMMIT")
+    assert len(migrator.connection.notices) == 2
+    assert db.execute(
+        "SELECT report -> 'removed' -> 0 ->> 'path', shape IS NULL FROM driftguard.events"
+        " WHERE status = 'pending' AND id > 1 ORDER BY id"
+    ) == [("c", False), ("public.t", True)]
