@@ -9,7 +9,7 @@ dg_export_relation(const DgDraft *draft)
 {
 	if (draft->relation.name != NULL)
 		return draft->relation;
-	return (DgRelationName){DG_DEFAULT_SCHEMA, draft->name};
+	return (DgRelationName){.schema = DG_DEFAULT_SCHEMA, .name = draft->name};
 }
 
 char *

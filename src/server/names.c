@@ -34,7 +34,7 @@ dg_relation_name_of(Oid relation)
 {
 	const char *schema = get_namespace_name(get_rel_namespace(relation));
 
-	return (DgRelationName){schema, schema ? get_rel_name(relation) : NULL};
+	return (DgRelationName){.schema = schema, .name = schema ? get_rel_name(relation) : NULL};
 }
 
 Oid

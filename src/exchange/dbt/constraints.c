@@ -76,7 +76,7 @@ dg_dbt_relation_parse(const char *text, DgRelationName *relation)
 
 	if (!SplitIdentifierString(pstrdup(text), '.', &parts) || list_length(parts) != 3)
 		return dg_relation_name_parse(text, relation);
-	*relation = (DgRelationName){lsecond(parts), lthird(parts)};
+	*relation = (DgRelationName){.schema = lsecond(parts), .name = lthird(parts)};
 	return true;
 }
 
