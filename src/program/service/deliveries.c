@@ -6,6 +6,7 @@
  */
 #include "program/service/deliveries.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -18,6 +19,9 @@
 
 #define SLACK_PAUSE_SECONDS 1
 #define LONGEST_PAUSE_SECONDS 3600
+#define ENDLESS_PAUSE_SECONDS INT_MAX
+#define SHORTEST_SECRET_BYTES 24
+#define LONGEST_SECRET_BYTES 64
 #define MAX_REASON_BYTES 40
 
 typedef struct Attempt
@@ -25,6 +29,7 @@ typedef struct Attempt
 	char *error;
 	long pause_seconds;	 /* before the channel's next message */
 	bool blames_message; /* the channel may well take others */
+	bool is_gone;
 } Attempt;
 
 static const char *const slack_credentials[] = {"url", NULL};
@@ -45,8 +50,8 @@ signature_of(const char *secret, const char *text)
 	return dg_sign(secret + strlen(DG_SECRET_PREFIX), text);
 }
 
-char *
-dg_check_channel(const char *kind, const json_object *credentials)
+static char *
+check_credentials(const char *kind, const json_object *credentials)
 {
 	char *error = dg_check_names(
 		"credential", is_slack(kind) ? slack_credentials : webhook_credentials, credentials);
@@ -65,6 +70,23 @@ dg_check_channel(const char *kind, const json_object *credentials)
 		return dg_sprintf("secret must be \"" DG_SECRET_PREFIX "\" followed by Base64");
 	free(signature);
 	return NULL;
+}
+
+/* A stored secret of another length goes on working, so this is only for a new channel. */
+char *
+dg_check_channel(const char *kind, const json_object *credentials)
+{
+	char *error = check_credentials(kind, credentials);
+	DgBytes secret = {0};
+
+	if (error != NULL || is_slack(kind))
+		return error;
+	dg_from_base64(dg_json_text(credentials, "secret") + strlen(DG_SECRET_PREFIX), &secret);
+	if (secret.length < SHORTEST_SECRET_BYTES || secret.length > LONGEST_SECRET_BYTES)
+		error = dg_sprintf("secret must be the Base64 of %d to %d bytes, not of %zu",
+						   SHORTEST_SECRET_BYTES, LONGEST_SECRET_BYTES, secret.length);
+	dg_bytes_free(&secret);
+	return error;
 }
 
 /* Frees the header. */
@@ -109,11 +131,20 @@ describe_refusal(long status, const DgBytes *reply)
 	return dg_sprintf("HTTP %ld", status);
 }
 
+/* libcurl reads neither variable itself. An empty one counts as unset, as it does for rclone. */
+static void
+trust_authorities(CURL *curl, CURLoption option, const char *variable)
+{
+	const char *path = getenv(variable);
+
+	if (path != NULL && path[0] != '\0')
+		curl_easy_setopt(curl, option, path);
+}
+
 static Attempt
 post(CURLU *url, const DgAddress *address, struct curl_slist *headers, const char *body)
 {
 	CURL *curl = dg_allocated(curl_easy_init());
-	const char *authorities = getenv("SSL_CERT_FILE");
 	DgBytes reply = {0};
 	Attempt attempt = {0};
 	curl_off_t retry_after = 0;
@@ -129,8 +160,8 @@ post(CURLU *url, const DgAddress *address, struct curl_slist *headers, const cha
 	curl_easy_setopt(curl, CURLOPT_SSLVERSION, (long) CURL_SSLVERSION_TLSv1_2);
 	curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_start);
 	curl_easy_setopt(curl, CURLOPT_WRITEDATA, &reply);
-	if (authorities != NULL)
-		curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+	trust_authorities(curl, CURLOPT_CAINFO, "SSL_CERT_FILE");
+	trust_authorities(curl, CURLOPT_CAPATH, "SSL_CERT_DIR");
 	code = curl_easy_perform(curl);
 	curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
 	curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &retry_after);
@@ -144,6 +175,7 @@ post(CURLU *url, const DgAddress *address, struct curl_slist *headers, const cha
 		attempt.pause_seconds =
 			retry_after < LONGEST_PAUSE_SECONDS ? retry_after : LONGEST_PAUSE_SECONDS;
 	attempt.blames_message = status == 400 || status == 413 || status == 422;
+	attempt.is_gone = status == 410;
 	dg_bytes_free(&reply);
 	curl_easy_cleanup(curl);
 	return attempt;
@@ -168,6 +200,15 @@ send_with(const json_object *credentials, const char *kind, const char *id, cons
 	if (is_slack(kind) && attempt.pause_seconds == 0)
 		attempt.pause_seconds = SLACK_PAUSE_SECONDS;
 
+	/* The specification says to stop. Slack's 410 is an archived channel, which can come back. */
+	if (!is_slack(kind) && attempt.is_gone)
+	{
+		free(attempt.error);
+		attempt.error = dg_sprintf("HTTP 410: the receiver is gone, and gets nothing more until "
+								   "\"driftguard channel add --replace\"");
+		attempt.pause_seconds = ENDLESS_PAUSE_SECONDS;
+	}
+
 	curl_slist_free_all(headers);
 	free(body);
 	json_object_put(parsed);
@@ -183,7 +224,7 @@ send_message(const PGresult *row, const char *id, const char *message)
 	json_object *sealed = dg_unseal(row, "channel", &attempt.error);
 	const json_object *credentials = json_object_object_get(sealed, "credentials");
 
-	if (sealed != NULL && (attempt.error = dg_check_channel(kind, credentials)) == NULL)
+	if (sealed != NULL && (attempt.error = check_credentials(kind, credentials)) == NULL)
 		attempt = send_with(credentials, kind, id, message);
 	json_object_put(sealed);
 	return attempt;

@@ -16,6 +16,7 @@
 
 #define SAS_VERSION "2019-12-12"
 #define SAS_SECONDS (7 * 24 * 3600)
+#define OLDEST_SOUND_RCLONE 163
 #define BLANKS " \t\r"
 
 static const char *
@@ -128,15 +129,25 @@ configure_minio(DgRemote *remote, const json_object *options, const json_object 
 	return configure_s3_api(remote, options, credentials, "Minio", "");
 }
 
-/* Older rclones lack the provider "GCS". Newer ones need these settings in its place. */
 static char *
 configure_gcs(DgRemote *remote, const json_object *options, const json_object *credentials)
 {
-	set(remote->config, "USE_ACCEPT_ENCODING_GZIP", "false");
-	set(remote->config, "SIGN_ACCEPT_ENCODING", "false");
-	set(remote->config, "USE_X_ID", "false");
-	return configure_s3_api(remote, options, credentials, "Other",
-							"https://storage.googleapis.com");
+	return configure_s3_api(remote, options, credentials, "GCS", "https://storage.googleapis.com");
+}
+
+/*
+ * Google alters the header Accept-Encoding, which rclone signs unless it knows the provider. An
+ * older one is still run, since the endpoint may be another server's.
+ */
+static void
+adapt_gcs(DgRemote *remote, int version)
+{
+	if (version >= OLDEST_SOUND_RCLONE)
+		return;
+	set(remote->config, "PROVIDER", "Other");
+	remote->advice =
+		dg_sprintf("Google Cloud Storage needs rclone 1.63 or later, and this is %d.%d",
+				   version / 100, version % 100);
 }
 
 /* A service SAS that lists and reads one container. False if the key is not Base64. */
@@ -300,20 +311,27 @@ configure_ftp(DgRemote *remote, const json_object *options, const json_object *c
 	return configure_server(remote, options, credentials, "ftp", is_implicit ? "990" : "21");
 }
 
+/* Under TLS 1.3, vsftpd refuses the data connections of an older rclone. */
+static void
+adapt_ftp(DgRemote *remote, int version)
+{
+	remote->avoids_tls13 = version < OLDEST_SOUND_RCLONE;
+}
+
 /* clang-format off */
 static const DgKind kinds[] = {
 	{"s3", {"bucket_name", "prefix?", "region?", "endpoint?"},
-	 {"access_key_id", "secret_access_key", "session_token?"}, configure_s3},
+	 {"access_key_id", "secret_access_key", "session_token?"}, configure_s3, NULL},
 	{"minio", {"bucket_name", "endpoint", "prefix?", "region?"},
-	 {"access_key_id", "secret_access_key", "session_token?"}, configure_minio},
+	 {"access_key_id", "secret_access_key", "session_token?"}, configure_minio, NULL},
 	{"gcs", {"bucket_name", "prefix?", "endpoint?"},
-	 {"access_key_id", "secret_access_key"}, configure_gcs},
+	 {"access_key_id", "secret_access_key"}, configure_gcs, adapt_gcs},
 	{"azure", {"account_name", "container", "prefix?", "endpoint?"},
-	 {"account_key?", "sas_token?"}, configure_azure},
+	 {"account_key?", "sas_token?"}, configure_azure, NULL},
 	{"sftp", {"host", "host_key?", "port?", "prefix?"},
-	 {"username", "password?", "private_key?", "passphrase?"}, configure_sftp},
+	 {"username", "password?", "private_key?", "passphrase?"}, configure_sftp, NULL},
 	{"ftp", {"host", "port?", "prefix?", "tls?"},
-	 {"username", "password"}, configure_ftp},
+	 {"username", "password"}, configure_ftp, adapt_ftp},
 };
 /* clang-format on */
 
@@ -395,5 +413,6 @@ dg_free_remote(DgRemote *remote)
 	json_object_put(remote->config);
 	json_object_put(remote->passwords);
 	free(remote->folder);
+	free(remote->advice);
 	dg_bytes_free(&remote->known_hosts);
 }

@@ -16,6 +16,8 @@ typedef struct DgRemote
 	const char *stem;	/* the rest of the prefix, within the options */
 	const char *bucket; /* within the options, or NULL on a file server */
 	DgBytes known_hosts;
+	bool avoids_tls13; /* unless the server offers nothing else */
+	char *advice;	   /* from malloc: the likely cause of any failure, or NULL */
 } DgRemote;
 
 typedef struct DgKind
@@ -28,6 +30,9 @@ typedef struct DgKind
 
 	char *(*configure)(DgRemote *remote, const json_object *options,
 					   const json_object *credentials);
+
+	/* If set, it works around the faults of an rclone version, given as 163 for 1.63. */
+	void (*adapt)(DgRemote *remote, int version);
 } DgKind;
 
 /* NULL if there is no such kind. */

@@ -179,7 +179,10 @@ take_fetched(Poll *poll, const File *file)
 		if (error == NULL && access(alone, F_OK) != 0)
 			error = dg_sprintf("it was listed, but cannot be fetched: %s",
 							   poll->batch_error != NULL ? poll->batch_error : "it may be gone");
-		if (error != NULL)
+		if (dg_rclone_says_archived(error))
+			take_as_unreadable(poll, file,
+							   dg_sprintf("the object is archived, and cannot be fetched"));
+		else if (error != NULL)
 		{
 			note_error(poll, dg_sprintf("%s: %s", file->name, error));
 			poll->failed_fetches++;
@@ -338,6 +341,8 @@ visit(Poll *poll, bool takes_files)
 	if (listing != NULL)
 		fclose(listing);
 	free(poll->batch_error);
+	if (!takes_files && poll->result.error == NULL && poll->rclone.remote.advice != NULL)
+		dg_log("%s", poll->rclone.remote.advice);
 	dg_rclone_close(&poll->rclone);
 }
 

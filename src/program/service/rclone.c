@@ -24,12 +24,14 @@
 #define REMOTE "source:"
 #define SETTING "RCLONE_CONFIG_SOURCE_"
 
+#define VERSION_PREFIX "rclone v1."
+
 #define GLOB_CHARACTERS "\\*?[]{}"
 
 #define LONGEST_RUN_SECONDS 3600
 #define MAX_LOG_BYTES 65536
 #define MAX_ERROR_BYTES 600
-#define MAX_PASSWORD_BYTES 8192
+#define MAX_OUTPUT_BYTES 8192
 #define SHORTEST_SECRET 3 /* a shorter one is part of too many words */
 #define OPEN_FOLDERS 8
 
@@ -52,6 +54,10 @@ static const char *const fixed_settings[] = {
 	"RCLONE_LOW_LEVEL_RETRIES=1",
 	"RCLONE_USE_SERVER_MODTIME=true",
 	"RCLONE_MULTI_THREAD_STREAMS=0",
+	/* Under SSE-KMS an object's ETag looks like an MD5 and is none. The size is still compared. */
+	"RCLONE_IGNORE_CHECKSUM=true",
+	/* An object stored with Content-Encoding: gzip must arrive as it is, at its listed size. */
+	"RCLONE_NO_GZIP_ENCODING=true",
 	/* rclone's own encoding of names, so that a fetched file is named as it was listed. */
 	"RCLONE_LOCAL_ENCODING=Slash,Ctl,Del,Dot",
 };
@@ -202,6 +208,11 @@ describe_failure(const DgRclone *rclone, const DgBytes *log, int status)
 	azure_error = strstr(cause, "RESPONSE ERROR");
 	error = redact(rclone, azure_error != NULL ? azure_error : cause);
 	free(cause);
+	if (rclone->remote.advice == NULL)
+		return error;
+	cause = error;
+	error = dg_sprintf("%s: %s", rclone->remote.advice, cause);
+	free(cause);
 	return error;
 }
 
@@ -283,20 +294,44 @@ run(const DgRclone *rclone, const char **words, const char *input, int output)
 	return error;
 }
 
+/* Keeps the first line of the output. */
 static char *
-add_password(DgRclone *rclone, const char *name, const char *password)
+run_for_line(const DgRclone *rclone, const char **words, const char *input,
+			 char line[MAX_OUTPUT_BYTES])
 {
-	char obscured[MAX_PASSWORD_BYTES] = "";
 	int output = memfd_create("output", MFD_CLOEXEC);
 	char *error;
 
+	memset(line, 0, MAX_OUTPUT_BYTES);
 	if (output < 0)
 		return dg_sprintf("cannot start rclone: %s", strerror(errno));
-	if ((error = run(rclone, WORDS("obscure", "-"), password, output)) == NULL &&
-		pread(output, obscured, sizeof(obscured) - 1, 0) > 0)
-		add_variable(rclone,
-					 dg_sprintf(SETTING "%s=%.*s", name, (int) strcspn(obscured, "\n"), obscured));
+	if ((error = run(rclone, words, input, output)) == NULL &&
+		pread(output, line, MAX_OUTPUT_BYTES - 1, 0) > 0)
+		line[strcspn(line, "\n")] = '\0';
 	close(output);
+	return error;
+}
+
+static char *
+add_password(DgRclone *rclone, const char *name, const char *password)
+{
+	char obscured[MAX_OUTPUT_BYTES];
+	char *error = run_for_line(rclone, WORDS("obscure", "-"), password, obscured);
+
+	if (error == NULL)
+		add_variable(rclone, dg_sprintf(SETTING "%s=%s", name, obscured));
+	return error;
+}
+
+/* Asked at each poll, so that an upgrade needs no restart. An unknown version counts as recent. */
+static char *
+adapt_to_version(DgRclone *rclone, const DgKind *kind)
+{
+	char line[MAX_OUTPUT_BYTES];
+	char *error = run_for_line(rclone, WORDS("version"), "", line);
+
+	if (error == NULL && strncmp(line, VERSION_PREFIX, strlen(VERSION_PREFIX)) == 0)
+		kind->adapt(&rclone->remote, 100 + (int) strtol(line + strlen(VERSION_PREFIX), NULL, 10));
 	return error;
 }
 
@@ -314,7 +349,7 @@ add_known_hosts(DgRclone *rclone)
 }
 
 static char *
-make_environment(DgRclone *rclone)
+make_environment(DgRclone *rclone, const DgKind *kind)
 {
 	/* File servers often allow a user only a few sessions. */
 	int at_once = rclone->remote.bucket != NULL ? 8 : 2;
@@ -331,6 +366,8 @@ make_environment(DgRclone *rclone)
 	add_variable(rclone, dg_sprintf("RCLONE_TIMEOUT=%ds", dg_settings.timeout));
 	add_variable(rclone, dg_sprintf("RCLONE_CHECKERS=%d", at_once));
 	add_variable(rclone, dg_sprintf("RCLONE_TRANSFERS=%d", at_once));
+	if (kind->adapt != NULL && (error = adapt_to_version(rclone, kind)) != NULL)
+		return error;
 
 	json_object_object_foreachC(rclone->remote.config, setting)
 	{
@@ -343,6 +380,10 @@ make_environment(DgRclone *rclone)
 			NULL)
 			return error;
 	}
+
+	/* Last, where allow_tls13() finds it. */
+	if (rclone->remote.avoids_tls13)
+		add_variable(rclone, dg_sprintf(SETTING "DISABLE_TLS13=true"));
 	return rclone->remote.known_hosts.length > 0 ? add_known_hosts(rclone) : NULL;
 }
 
@@ -370,7 +411,7 @@ dg_rclone_open(DgRclone *rclone, const PGresult *row)
 	}
 	rclone->home = home;
 	rclone->downloads = dg_sprintf("%s/downloads", home);
-	return make_environment(rclone);
+	return make_environment(rclone, kind);
 }
 
 static int
@@ -427,23 +468,43 @@ stem_filter(const char *stem)
 	return filter.data;
 }
 
+/* True if the server may have refused the older version of TLS, which is then no longer asked for.
+ */
+static bool
+allow_tls13(DgRclone *rclone, const char *error)
+{
+	DgArguments *list = &rclone->environment;
+
+	if (error == NULL || !rclone->remote.avoids_tls13 || strstr(error, "remote error: tls") == NULL)
+		return false;
+	rclone->remote.avoids_tls13 = false;
+	free(list->items[--list->count]);
+	list->items[list->count] = NULL;
+	return true;
+}
+
 char *
 dg_rclone_list(DgRclone *rclone, FILE **listing)
 {
 	char *path = dg_sprintf("%s/listing", rclone->home);
 	char *source = location(rclone, rclone->remote.folder);
 	char *filter = stem_filter(rclone->remote.stem);
-	char *error;
+	const char **words =
+		WORDS("lsjson", "--recursive", "--files-only", "--no-mimetype", source, filter);
+	char *error = NULL;
 
-	if ((*listing = fopen(path, "w+e")) == NULL)
-		error = dg_sprintf("cannot write a temporary file: %s", strerror(errno));
-	else
+	do
 	{
-		error = run(rclone,
-					WORDS("lsjson", "--recursive", "--files-only", "--no-mimetype", source, filter),
-					"", fileno(*listing));
+		free(error);
+		if (*listing != NULL)
+			fclose(*listing);
+		if ((*listing = fopen(path, "w+e")) == NULL)
+			error = dg_sprintf("cannot write a temporary file: %s", strerror(errno));
+		else
+			error = run(rclone, words, "", fileno(*listing));
+	} while (allow_tls13(rclone, error));
+	if (*listing != NULL)
 		rewind(*listing);
-	}
 	free(filter);
 	free(source);
 	free(path);
@@ -502,4 +563,17 @@ dg_rclone_fetch_to(DgRclone *rclone, const char *name, size_t bytes, const char 
 	free(limit);
 	free(source);
 	return error;
+}
+
+bool
+dg_rclone_says_archived(const char *error)
+{
+	/* The codes of S3 and of Azure, and rclone's own words for each. */
+	static const char *const signs[] = {"InvalidObjectState", "BlobArchived", "restore first",
+										"in archive tier"};
+
+	for (int i = 0; error != NULL && i < DG_LENGTH_OF(signs); i++)
+		if (strstr(error, signs[i]) != NULL)
+			return true;
+	return false;
 }

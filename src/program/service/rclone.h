@@ -28,7 +28,7 @@ extern void dg_rclone_close(DgRclone *rclone);
 
 /*
  * Opens a listing that has a JSON object on each line, with Path, Size and ModTime. After an error
- * it holds what could be listed, or is NULL.
+ * it holds what could be listed, or is still NULL.
  */
 extern char *dg_rclone_list(DgRclone *rclone, FILE **listing);
 
@@ -41,5 +41,8 @@ extern char *dg_rclone_fetch(DgRclone *rclone, const char *paths, size_t bytes);
 /* Fetches one file, whose own name may not suit this machine, to another. */
 extern char *dg_rclone_fetch_to(DgRclone *rclone, const char *name, size_t bytes,
 								const char *target);
+
+/* Does the error of a fetch, which may be NULL, say that the object is in cold storage? */
+extern bool dg_rclone_says_archived(const char *error);
 
 #endif

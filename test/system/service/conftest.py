@@ -10,7 +10,7 @@ import pytest
 from cluster import Cluster, Database, run
 from receiver import Receiver
 from serving import Service
-from storage import Azurite, Ftp, Minio, Sftp, Store
+from storage import Azurite, Ftp, Minio, MinioWithKms, Sftp, Store
 
 # The caller's proxy must not see these requests, nor the caller's keys be used.
 for variable in list(os.environ):
@@ -53,8 +53,8 @@ def certificate(tmp_path: Path) -> Path:
     """A self-signed certificate for 127.0.0.1, and its key, in one file."""
     path = tmp_path / "certificate.pem"
     path.write_text(run(
-        "openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes",
-        "-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "-",
+        "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=test",
+        "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", "-",
     ).stdout)
     return path
 
@@ -73,6 +73,7 @@ def store_fixture(kind: type[Store], scope: str):
 
 
 minio = store_fixture(Minio, "module")
+kms_minio = store_fixture(MinioWithKms, "module")
 azurite = store_fixture(Azurite, "module")
 sftp = store_fixture(Sftp, "function")
 ftp = store_fixture(Ftp, "function")

@@ -7,12 +7,14 @@ past the limits of Block Kit. Other refusals are queued by the tests.
 import base64
 import hmac
 import json
+import ssl
 import threading
 import time
 from collections import defaultdict
 from contextlib import suppress
 from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any, NamedTuple
 
 SLACK_PATH = "/services/T0/B0/s3cr3tSlackPath"
@@ -94,15 +96,20 @@ class Handler(BaseHTTPRequestHandler):
 class Receiver(ThreadingHTTPServer):
     """Keeps every request. One to /held gets no reply until release is set."""
 
-    def __init__(self) -> None:
+    def __init__(self, certificate: Path | None = None) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
+        self.scheme = "https" if certificate else "http"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self.socket = context.wrap_socket(self.socket, server_side=True)
         self.seen: list[Delivery] = []
         self.refusals: dict[str, list[Refusal]] = defaultdict(list)
         self.release = threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.02,)).start()
 
     def url(self, path: str = "") -> str:
-        return f"http://127.0.0.1:{self.server_port}{path}"
+        return f"{self.scheme}://127.0.0.1:{self.server_port}{path}"
 
     def accepted(self, path: str) -> list[Delivery]:
         return [each for each in self.seen if each.path == path and each.status == 200]

@@ -1,4 +1,4 @@
-"""Real storage servers on loopback: MinIO, Azurite, an SFTP server and an FTP server."""
+"""Real storage servers on loopback: MinIO, Azurite, an SFTP server and two FTP servers."""
 
 import base64
 import hmac
@@ -86,13 +86,18 @@ class Minio(Store):
             RCLONE_S3_ACCESS_KEY_ID=USER, RCLONE_S3_SECRET_ACCESS_KEY=secret,
         )
 
-    def put(self, files: Mapping[str, bytes]) -> None:
+    def start(self) -> None:
+        super().start()
+        make = ("rclone", "mkdir", ":s3:drop")
+        wait_for(lambda: run(*make, env=self.env, check=False).returncode == 0, "MinIO to be ready")
+
+    def put(self, files: Mapping[str, bytes], *options: str) -> None:
         with tempfile.TemporaryDirectory(dir=self.folder) as staging:
             for name, contents in files.items():
                 (Path(staging) / name).parent.mkdir(parents=True, exist_ok=True)
                 (Path(staging) / name).write_bytes(contents)
             run("rclone", "copy", "--no-check-dest", "--s3-no-head", "--transfers=8", staging,
-                ":s3:drop", env=self.env)
+                ":s3:drop", "--ignore-checksum", *options, env=self.env)
 
     def session_that_cannot_read(self, pattern: str) -> dict[str, str]:
         """Temporary credentials, which may still list those keys."""
@@ -110,6 +115,15 @@ class Minio(Store):
             name: reply.findtext(".//{*}" + name.title().replace("_", ""), "")
             for name in [*self.credentials, "session_token"]
         }
+
+
+class MinioWithKms(Minio):
+    """It encrypts every object, as a bucket with SSE-KMS does."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self.env.update(MINIO_KMS_SECRET_KEY="a-key:" + base64.b64encode(bytes(32)).decode(),
+                        MINIO_KMS_AUTO_ENCRYPTION="on")
 
 
 class Azurite(Store):
@@ -140,21 +154,25 @@ class Azurite(Store):
         terms["sig"] = base64.b64encode(hmac.digest(self.key, signed, "sha256")).decode()
         return urlencode({name: value for name, value in terms.items() if value})
 
-    def _send(self, path: str, query: str, body: bytes) -> None:
+    def _send(self, path: str, query: str, body: bytes, headers: Mapping[str, str] = {}) -> None:
         client = http.client.HTTPConnection("127.0.0.1", self.port)
         client.request("PUT", f"/{self.ACCOUNT}/{quote(path)}?{query}{self.sas('rwc')}", body,
-                       {"x-ms-blob-type": "BlockBlob", "Content-Type": "application/octet-stream"})
+                       {"x-ms-blob-type": "BlockBlob", "Content-Type": "application/octet-stream",
+                        **headers})
         response = client.getresponse()
-        assert response.status == 201, response.read()
+        assert response.status in (200, 201), response.read()
         client.close()
 
     def start(self) -> None:
         super().start()
         self._send("drop", "restype=container&", b"")
 
-    def put(self, files: Mapping[str, bytes]) -> None:
+    def put(self, files: Mapping[str, bytes], headers: Mapping[str, str] = {}) -> None:
         for name, contents in files.items():
-            self._send(f"drop/{name}", "", contents)
+            self._send(f"drop/{name}", "", contents, headers)
+
+    def archive(self, name: str) -> None:
+        self._send(f"drop/{name}", "comp=tier&", b"", {"x-ms-access-tier": "Archive"})
 
 
 class FileServer(Store):
@@ -211,3 +229,20 @@ class Ftp(FileServer):
         require(importlib.util.find_spec("pyftpdlib"), "pyftpdlib")
         self.command = [sys.executable, "-X", "utf8", "-c", FTP_SERVER]
         self.env.update(FTP_USER=USER, FTP_PASSWORD=PASSWORD, FTP_PORT=str(self.port))
+
+
+class Vsftpd(FileServer):
+    """Under TLS. Its user is anonymous, since any other would need an account on this machine."""
+
+    def __init__(self, folder: Path, certificate: Path, *settings: str) -> None:
+        super().__init__(folder)
+        program = shutil.which("vsftpd", path="/usr/sbin:/usr/local/sbin")
+        require(program, "vsftpd")
+        self.credentials = {"username": "anonymous", "password": PASSWORD}
+        (folder / "vsftpd.conf").write_text("\n".join([
+            "listen=YES", "listen_address=127.0.0.1", f"listen_port={self.port}",
+            "run_as_launching_user=YES", "anonymous_enable=YES", f"anon_root={self.root}",
+            "ssl_enable=YES", f"rsa_cert_file={certificate}", "allow_anon_ssl=YES",
+            "force_anon_logins_ssl=YES", "force_anon_data_ssl=YES", *settings, "",
+        ]))
+        self.command = [str(program), folder / "vsftpd.conf"]

@@ -1,19 +1,26 @@
 """Notifications to Slack, of which these tests have a stand-in, and to signed webhooks."""
 
+import base64
 import json
+import shutil
 from contextlib import closing
 
 import psycopg2
 import pytest
+from cryptography.fernet import Fernet
 
-from cluster import wait_for
+from cluster import run, wait_for
 from program import ORDERS, unguarded
-from receiver import ARCHIVED, BROKEN, INVALID, RATE_LIMITED, SLACK_PATH, texts_of
+from receiver import ARCHIVED, BROKEN, INVALID, RATE_LIMITED, SLACK_PATH, Receiver, texts_of
 from serving import DRIFTING, LOOPBACK, ROLE, Service, with_new_column
 
 
 def shown(delivery) -> list[str]:
     return [text["text"] for text, _ in texts_of(delivery.message)]
+
+
+def secret_of(length: int) -> str:
+    return "whsec_" + base64.b64encode(bytes(range(length))).decode()
 
 
 def test_each_origin_is_delivered_in_order_and_signed(service, receiver):
@@ -90,7 +97,7 @@ def test_slack_gets_long_and_odd_names_as_text(service, receiver):
 
 
 def test_refusals_are_retried_and_hold_up_no_other_channel(service, receiver):
-    refusals = {"limited": RATE_LIMITED, "archived": ARCHIVED, "broken": BROKEN, "picky": INVALID}
+    refusals = {"limited": RATE_LIMITED, "broken": BROKEN, "picky": INVALID}
     for name, refusal in refusals.items():
         receiver.refusals[f"/{name}"].append(refusal)
     for name in ["held", *refusals]:
@@ -107,13 +114,12 @@ def test_refusals_are_retried_and_hold_up_no_other_channel(service, receiver):
         return [(d.message["event_id"], d.status) for d in receiver.seen if d.path == path]
 
     assert tried("/limited") == [(1, 429), (1, 200), (2, 200)]
-    assert tried("/archived") == [(1, 410), (1, 200), (2, 200)]
     assert tried("/broken") == [(1, 500), (1, 200), (2, 200)]
     assert tried("/picky") == [(1, 400), (2, 200)]
     refused, retried, _ = [each for each in receiver.seen if each.path == "/limited"]
     assert retried.at - refused.at >= 3
     assert retried.headers["webhook-id"] == refused.headers["webhook-id"]
-    assert 'channel "archived" of default: HTTP 410: channel_is_archived' in server.log
+    assert 'channel "broken" of default: HTTP 500: rollup_error' in server.log
 
     service.add_channel("picky", "webhook", receiver.url("/mended"), "--replace")
     service.wait_until_delivered()
@@ -140,7 +146,7 @@ def test_only_allowed_hosts_are_contacted_and_no_redirect_is_followed(service, r
 
 @pytest.mark.one_version
 def test_adding_listing_and_dropping(service, receiver):
-    secret = "whsec_" + "QUJD" * 8
+    secret = secret_of(24)
     saved = f'\ufeff# ours\r\nurl = "{receiver.url("/hook?a=b")}"\r\n\r\nsecret={secret}\r\n'
     service.run("channel", "add", "hook", "webhook", "--monitor", "feed", input=saved)
     service.run("channel", "test", "hook", *LOOPBACK)
@@ -159,9 +165,55 @@ def test_adding_listing_and_dropping(service, receiver):
         (["x", "slack"], "url=not a URL", "url must be an http or https URL"),
         (["x", "slack"], "a secret", "line 1 of the credentials is not of the form name=value"),
         (["x", "webhook"], f"{url}\nsecret=plain", 'secret must be "whsec_" followed by Base64'),
+        (["x", "webhook"], f"{url}\nsecret={secret_of(23)}", "of 24 to 64 bytes, not of 23"),
+        (["x", "webhook"], f"{url}\nsecret={secret_of(65)}", "of 24 to 64 bytes, not of 65"),
         (["x", "slack", "--contract", "absent"], url, '"absent" does not exist'),
     ]:
         assert message in service.error_of("channel", "add", *arguments, input=text)
     assert "is not a member" in service.error_of("channel", "list", "-U", ROLE)
     service.run("channel", "drop", "hook")
     assert service.error_of("channel", "test", "hook", *LOOPBACK) == 'channel "hook" does not exist'
+
+
+@pytest.mark.one_version
+def test_a_webhook_that_is_gone_is_not_tried_again(service, receiver):
+    service.add_channel("hook", "webhook", receiver.url("/gone"))
+    service.add_channel("team", "slack", receiver.url(SLACK_PATH))
+    receiver.refusals["/gone"].append((410, "", {}))
+    receiver.refusals[SLACK_PATH] += [ARCHIVED] * 2
+    server = service.serve()
+    server.post(service.token, with_new_column(1))
+    wait_for(lambda: "the receiver is gone" in service.run("channel", "list").stdout, "the refusal")
+    server.post(service.token, with_new_column(2))
+    wait_for(lambda: len(receiver.accepted(SLACK_PATH)) == 2, "Slack's retries")
+    assert [each.status for each in receiver.seen if each.path == "/gone"] == [410]
+
+    service.add_channel("hook", "webhook", receiver.url("/new"), "--replace")
+    service.wait_until_delivered()
+    assert len(receiver.accepted("/new")) == 2
+
+
+@pytest.mark.one_version
+def test_a_short_secret_that_is_already_stored_still_signs(service, receiver):
+    contents = {"purpose": "channel", "org": "default", "name": "old", "kind": "webhook",
+                "credentials": {"url": receiver.url("/old"), "secret": secret_of(8)}}
+    sealed = Fernet(service.key_file.read_text()).encrypt(json.dumps(contents).encode())
+    service.db.execute("SELECT drift_channel_create('old', 'webhook', %s)", [sealed.decode()])
+    service.run("channel", "test", "old", *LOOPBACK)
+    assert receiver.seen[0].is_signed_with(secret_of(8))
+
+
+@pytest.mark.one_version
+def test_authorities_for_https(service, certificate, tmp_path):
+    (folder := tmp_path / "authorities").mkdir()
+    shutil.copy(certificate, folder)
+    run("openssl", "rehash", folder)
+    test = ("channel", "test", "hook", *LOOPBACK)
+    with closing(Receiver(certificate)) as receiver:
+        service.add_channel("hook", "webhook", receiver.url("/hook"))
+        service.env.update(SSL_CERT_FILE="", SSL_CERT_DIR="")
+        assert "peer certificate" in service.error_of(*test)
+        for file, folders in [(certificate, ""), ("", folder), ("", f"{service.temporary}:{folder}")]:
+            service.env.update(SSL_CERT_FILE=str(file), SSL_CERT_DIR=str(folders))
+            service.run(*test)
+        assert len(receiver.accepted("/hook")) == 3
