@@ -4,6 +4,7 @@
 \ir contracts.sql
 \ir checks.sql
 \ir inbox.sql
+\ir approvals.sql
 \ir organisations.sql
 \ir documents.sql
 \ir exchange.sql

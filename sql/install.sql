@@ -10,6 +10,7 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 \ir store/contracts.sql
 \ir store/events.sql
 \ir store/inbox_order.sql
+\ir store/approvals.sql
 \ir store/service.sql
 
 \ir definitions.sql

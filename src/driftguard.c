@@ -14,6 +14,7 @@ PG_MODULE_MAGIC;
 
 int dg_guard_setting = DG_GUARD_ON;
 char *dg_accept_setting;
+char *dg_note_setting;
 char *dg_org_setting;
 bool dg_record_query_text;
 
@@ -37,6 +38,9 @@ _PG_init(void)
 		"driftguard.accept", "Contracts that take this transaction's DDL as their next version.",
 		"A list separated by commas. It takes effect for editors only.", &dg_accept_setting, "",
 		PGC_USERSET, GUC_LIST_INPUT, NULL, NULL, NULL);
+	DefineCustomStringVariable("driftguard.note",
+							   "The note of the versions that this transaction's DDL makes.", NULL,
+							   &dg_note_setting, "", PGC_USERSET, 0, NULL, NULL, NULL);
 	DefineCustomStringVariable("driftguard.org", "The organisation that calls and views work in.",
 							   NULL, &dg_org_setting, DG_DEFAULT_ORG, PGC_USERSET, 0, NULL, NULL,
 							   NULL);

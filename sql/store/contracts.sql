@@ -22,6 +22,7 @@ CREATE TABLE driftguard.contract (
     alias         text COLLATE "C",  -- a versioned model's bare name, on its latest version
     created_at    timestamptz NOT NULL DEFAULT clock_timestamp(),
     updated_at    timestamptz NOT NULL DEFAULT clock_timestamp(),
+    former_relations text[] NOT NULL DEFAULT '{}',  -- names that it followed its relation from
     CONSTRAINT contract_name UNIQUE (org, name),
     CHECK ((schema_name IS NULL) = (relation_name IS NULL))
 );
@@ -47,5 +48,6 @@ CREATE TABLE driftguard.watch (
     rules       jsonb NOT NULL,
     created_by  text NOT NULL,
     created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+    exclude     text[] NOT NULL DEFAULT '{}',
     PRIMARY KEY (schema_name, org)
 );

@@ -10,6 +10,10 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 DROP INDEX driftguard.event_inbox;
 \ir ../store/inbox_order.sql
 
+\ir ../store/approvals.sql
+ALTER TABLE driftguard.contract ADD former_relations text[] NOT NULL DEFAULT '{}';
+ALTER TABLE driftguard.watch ADD exclude text[] NOT NULL DEFAULT '{}';
+
 \ir ../definitions.sql
 
 \ir finish.sql

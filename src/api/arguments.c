@@ -8,6 +8,7 @@
 #include "api/arguments.h"
 #include "server/shape_json.h"
 #include "store/annotations.h"
+#include "store/former_names.h"
 
 #define MAX_RESULT_COLUMNS 16
 
@@ -68,6 +69,8 @@ dg_contracts_meant(const char *org, const char *argument)
 	/* A table "User" gets a contract whose name has the quotes. */
 	if (contracts == NIL && (named = dg_contract_named(org, dg_quote(argument))) != NULL)
 		return list_make1(named);
+	if (contracts == NIL && dg_relation_name_parse(argument, &relation))
+		contracts = dg_contracts_formerly_on(org, relation);
 	if (contracts == NIL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("contract \"%s\" does not exist", argument));

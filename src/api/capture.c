@@ -11,8 +11,8 @@
 #include "api/arguments.h"
 #include "api/binding.h"
 #include "core/shape/subset.h"
+#include "judge/capture.h"
 #include "store/contract_names.h"
-#include "store/watches.h"
 
 /*
  * A lock on every table of a large schema would overflow the lock table, so past this many
@@ -105,31 +105,63 @@ watch_arguments(FunctionCallInfo fcinfo)
 
 	watch.mode = dg_mode_named(dg_required_text(fcinfo, 1, "mode"));
 	watch.rules = with_default(dg_rules_argument(fcinfo, 2), DG_ACCEPT_COMPATIBLE);
+	if (dg_has_argument(fcinfo, 3))
+		watch.exclude = dg_strings_from_array(PG_GETARG_ARRAYTYPE_P(3), "exclude");
 	return watch;
 }
 
-/* The relation must be locked. Returns the contract's name, or NULL if it wants none. */
+/* Contracts that have the mode of an earlier watch take the new one. Returns one that did. */
 static const char *
-capture_one(const DgWatch *watch, const DgRelation *relation)
+change_modes(const DgRelation *relation, List *contracts, const DgWatch *earlier, DgMode mode)
 {
 	const char *name = NULL;
-	DgCatalog *catalog = dg_catalog_open();
+	ListCell *cell;
 
-	if (!(watch->is_standing && dg_is_scratch_name(relation->name.name)) &&
-		dg_wants_capture(catalog, watch->org, relation))
+	foreach(cell, earlier && earlier->mode != mode ? contracts : NIL)
 	{
-		DgRevision revision = {.reason = watch->is_standing ? "watch" : "capture"};
+		DgContract *contract = lfirst(cell);
 
+		if (contract->watched && !contract->retired && contract->mode == earlier->mode &&
+			(contract = dg_contract_lock_row(contract->id)) != NULL)
+		{
+			dg_require_binding(relation->name, relation, mode == DG_ENFORCE);
+			contract->mode = mode;
+			dg_contract_save_binding(contract);
+			name = contract->name;
+		}
+	}
+	return name;
+}
+
+/* The relation must be locked. Returns the name of the contract that it wrote, or NULL. */
+static const char *
+capture_one(const DgWatch *watch, const DgWatch *earlier, const DgRelation *relation)
+{
+	List *contracts = dg_contracts_on(watch->org, relation->name);
+	DgRevision revision = {.reason = watch->is_standing ? "watch" : "capture"};
+	DgContract *contract = NULL;
+	DgCatalog *catalog;
+
+	if (dg_any_is_live(contracts))
+		return change_modes(relation, contracts, earlier, watch->mode);
+	catalog = dg_catalog_open();
+	if (dg_watch_covers(catalog, watch, relation))
+	{
 		dg_require_binding(relation->name, relation, watch->mode == DG_ENFORCE);
-		name = dg_capture_by_watch(catalog, watch, relation, revision)->name;
+		if (contracts != NIL)
+			contract = dg_contract_lock_row(dg_contract_to_revive(contracts)->id);
+		if (contract == NULL)
+			contract = dg_capture_by_watch(catalog, watch, relation, revision);
+		else if (contract->retired)
+			dg_revive(catalog, watch, relation, contract, revision);
 	}
 	dg_catalog_close(catalog);
-	return name;
+	return contract ? contract->name : NULL;
 }
 
 /* Returns the new contracts' names through result, unless that is NULL. */
 static void
-capture_schema(Oid schema, const DgWatch *watch, FunctionCallInfo result)
+capture_schema(Oid schema, const DgWatch *watch, const DgWatch *earlier, FunctionCallInfo result)
 {
 	DgCatalog *catalog = dg_catalog_open();
 	List *relations = dg_catalog_relations_in(catalog, schema);
@@ -150,7 +182,7 @@ capture_schema(Oid schema, const DgWatch *watch, FunctionCallInfo result)
 		/* By name: the DDL that we wait for may swap the relation. */
 		const DgRelation *relation =
 			dg_lock_relation_into(((DgRelation *) lfirst(cell))->name, &locked);
-		const char *name = relation ? capture_one(watch, relation) : NULL;
+		const char *name = relation ? capture_one(watch, earlier, relation) : NULL;
 
 		if (name == NULL || foreach_current_index(cell) >= kept)
 			dg_unlock_relations(locked);
@@ -170,7 +202,7 @@ drift_capture_schema(PG_FUNCTION_ARGS)
 
 	(void) schema_argument(fcinfo);
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
-	capture_schema(PG_GETARG_OID(0), &watch, fcinfo);
+	capture_schema(PG_GETARG_OID(0), &watch, NULL, fcinfo);
 	PG_RETURN_VOID();
 }
 
@@ -179,11 +211,12 @@ drift_watch(PG_FUNCTION_ARGS)
 {
 	DgWatch watch = watch_arguments(fcinfo);
 	const char *schema = schema_argument(fcinfo);
+	const DgWatch *earlier = dg_watch_on(watch.org, schema);
 
 	dg_require_schema_owner(schema);
 	watch.is_standing = true;
 	dg_watch_save(schema, watch);
-	capture_schema(PG_GETARG_OID(0), &watch, NULL);
+	capture_schema(PG_GETARG_OID(0), &watch, earlier, NULL);
 	PG_RETURN_VOID();
 }
 

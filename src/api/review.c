@@ -6,6 +6,7 @@
 #include "api/arguments.h"
 #include "core/compare/learn.h"
 #include "judge/acceptance.h"
+#include "judge/foreign_keys.h"
 #include "store/reviews.h"
 
 PG_FUNCTION_INFO_V1(drift_resolve);
@@ -79,6 +80,7 @@ update_contract(DgContract *contract, const DgEvent *event, bool learns, const c
 		next = dg_acceptance(shape, event->observed, dg_event_changes(event, shape));
 		if (next.differs)
 			dg_contract_accept(contract, &next, (DgRevision){.reason = "resolve", .note = note});
+		dg_follow_accepted_renames(contract, next.changes);
 	}
 }
 

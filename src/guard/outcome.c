@@ -69,8 +69,7 @@ look_for_refusals(Settlement *settlement, const DgTouched *named)
 		DgJudgement judgement;
 		MemoryContext caller;
 
-		if (contract->mode == DG_OFF ||
-			(contract->mode == DG_ENFORCE && !judge(settlement, contract, named, &judgement)))
+		if (contract->mode == DG_ENFORCE && !judge(settlement, contract, named, &judgement))
 			continue;
 		if (contract->mode == DG_ENFORCE && dg_is_refused(&judgement))
 			settlement->refusal = dg_refusal_add(settlement->refusal, &judgement);
@@ -113,7 +112,7 @@ static bool
 changes_contract(const DgJudgement *judgement, const DgNextVersion *next)
 {
 	return next->acceptance.differs || next->retires || judgement->followed ||
-		   judgement->contract->retired;
+		   judgement->discards || judgement->contract->retired;
 }
 
 static void
@@ -122,22 +121,20 @@ commit_judgement(DgJudgement *judgement, const DgNextVersion *next)
 	DgContract *contract = judgement->contract;
 	int64 event;
 
-	if (judgement->followed && !dg_follow_relation(judgement, next))
-		return;
-	(void) record(judgement, next->unasked, true);
-	if (next->retires)
+	if (judgement->discards)
 	{
-		dg_contract_retire(contract, contract->mode == DG_TRACK ? DG_TRACK : DG_OFF);
+		dg_contract_drop(contract);
 		return;
 	}
+	if (judgement->followed && !dg_follow_relation(judgement))
+		return;
+	(void) record(judgement, next->unasked, true);
 	if (contract->retired && judgement->relation.now != NULL)
 	{
 		contract->retired = false;
 		dg_contract_save_binding(contract);
 	}
-	if (next->acceptance.differs)
-		dg_contract_accept(contract, &next->acceptance,
-						   (DgRevision){.reason = next->reason, .author = dg_actor_of(judgement)});
+	dg_store_next_version(judgement, next, dg_actor_of(judgement));
 	event = record(judgement, next->rest, false);
 	if (event != 0 && (judgement->breaks || contract->mode == DG_WARN))
 		warn(judgement, next->rest, event);
@@ -175,7 +172,7 @@ settle(const Settlement *settlement, Pending pending)
 	DgContract *contract = dg_contract_with_id(pending.contract_id);
 	DgJudgement judgement;
 
-	while (dg_is_bound_to(contract, pending.named) && contract->mode != DG_OFF &&
+	while (dg_is_bound_to(contract, pending.named) &&
 		   judge(settlement, contract, pending.named, &judgement))
 	{
 		DgNextVersion next;

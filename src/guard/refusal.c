@@ -8,6 +8,7 @@
 #include "guard/attribution.h"
 #include "guard/recorder.h"
 #include "guard/refusal.h"
+#include "judge/approval.h"
 #include "judge/excuses.h"
 #include "server/violation.h"
 
@@ -151,7 +152,7 @@ add_to_message(DgRefusal *refusal, DgJudgement *judgement)
 DgRefusal *
 dg_refusal_add(DgRefusal *refusal, DgJudgement *judgement)
 {
-	DgDrift drift = dg_drift_by_ddl(judgement, judgement->changes);
+	DgDrift drift = dg_drift_by_ddl(judgement, dg_attempted_changes(judgement));
 
 	if (refusal == NULL)
 	{

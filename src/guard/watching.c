@@ -1,21 +1,29 @@
-/* Keeps contracts with their relations: in a watched schema, and through a tracked rename. */
+/* Keeps contracts with their relations: in a watched schema, and through a rename. */
 #include "postgres.h"
 
-#include "guard/attribution.h"
+#include "core/compare/diff.h"
 #include "guard/commands.h"
 #include "guard/watching.h"
+#include "judge/capture.h"
+#include "store/former_names.h"
+#include "store/locks.h"
+#include "store/reviews.h"
 #include "store/usage.h"
-#include "store/watches.h"
 
-/* A partition that is only detached does not count: it is usually about to be dropped. */
+static bool
+was_detached(const DgTouched *relation)
+{
+	return relation->before != NULL && relation->before->is_partition &&
+		   !relation->now->is_partition;
+}
+
 static bool
 has_arrived(const DgTouched *relation)
 {
-	return relation->now != NULL && !dg_is_scratch_name(relation->now->name.name) &&
-		   (relation->before == NULL || dg_was_renamed(*relation));
+	return relation->now != NULL &&
+		   (relation->before == NULL || dg_was_renamed(*relation) || was_detached(relation));
 }
 
-/* What a swap put aside is about to be dropped, and a contract on it would refuse that. */
 static bool
 was_swapped_out(DgCatalog *now, const DgTouched *relation)
 {
@@ -26,20 +34,49 @@ was_swapped_out(DgCatalog *now, const DgTouched *relation)
 		   dg_contracts_on(NULL, before->name) != NIL;
 }
 
+/* False if another transaction holds the contract or has dropped it. */
+static bool
+try_to_revive(DgCatalog *catalog, const DgWatch *watch, const DgRelation *relation,
+			  DgContract *contract, DgRevision revision)
+{
+	DgTouched named = {.now = (DgRelation *) relation};
+	bool is_locked = true;
+
+	contract = dg_contract_try_lock_row(contract->id, &is_locked);
+	if (!is_locked || !dg_is_bound_to(contract, &named))
+		return false;
+	if (contract->retired)
+		dg_revive(catalog, watch, relation, contract, revision);
+	return true;
+}
+
 /* A watch never refuses DDL, not even when it cannot capture the result. */
 static void
-capture(DgCatalog *catalog, const DgWatch *watch, const DgRelation *relation)
+capture(DgCatalog *catalog, DgWatch watch, const DgTouched *arrival)
 {
+	const DgRelation *relation = arrival->now;
 	DgRevision revision = {.reason = "watch", .author = dg_commands_last_actor()};
+	List *contracts = dg_contracts_on(watch.org, relation->name);
 
-	if (!dg_wants_capture(catalog, watch->org, relation))
+	if (dg_any_is_live(contracts) || !dg_watch_covers(catalog, &watch, relation))
 		return;
-	if (dg_has_room_for_contract(watch->org))
-		(void) dg_capture_by_watch(catalog, watch, relation, revision);
+
+	/* What is put aside may live on for years, but is more often dropped within minutes. */
+	if (was_detached(arrival) || was_swapped_out(catalog, arrival))
+	{
+		watch.rules.values[DG_ALLOW_DROP] = DG_YES;
+		revision.reason = DG_SET_ASIDE;
+	}
+	else if (contracts != NIL &&
+			 try_to_revive(catalog, &watch, relation, dg_contract_to_revive(contracts), revision))
+		return;
+
+	if (dg_has_room_for_contract(watch.org))
+		(void) dg_capture_by_watch(catalog, &watch, relation, revision);
 	else
 		ereport(WARNING, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("relation %s was not captured", dg_relation_text(relation->name)),
-				errdetail("Organisation \"%s\" has used up its quota of contracts.", watch->org));
+				errdetail("Organisation \"%s\" has used up its quota of contracts.", watch.org));
 }
 
 void
@@ -47,10 +84,9 @@ dg_capture_arrival(const DgTransaction *transaction, const DgTouched *relation)
 {
 	ListCell *cell;
 
-	if (!has_arrived(relation) || was_swapped_out(transaction->now, relation))
-		return;
-	foreach(cell, dg_watches_on(relation->now->name.schema))
-		capture(transaction->now, lfirst(cell), relation->now);
+	if (has_arrived(relation))
+		foreach(cell, dg_watches_on(relation->now->name.schema))
+			capture(transaction->now, *(DgWatch *) lfirst(cell), relation);
 }
 
 /* Did the new name have a contract in the organisation, before any followed a relation there? */
@@ -62,21 +98,37 @@ joins_contract(const DgJudgement *judgement)
 
 	foreach(cell, dg_contracts_on(judgement->contract->org, named.now->name))
 	{
-		int64 id = ((DgContract *) lfirst(cell))->id;
+		const DgContract *other = lfirst(cell);
 
-		if (dg_is_bound_to(dg_contract_as_of(judgement->transaction->now->snapshot, id), &named))
+		if (!(other->retired && other->mode == DG_OFF) &&
+			dg_is_bound_to(dg_contract_as_of(judgement->transaction->now->snapshot, other->id),
+						   &named))
 			return true;
 	}
 	return false;
 }
 
+/* A table that is staged in one watched schema must not slip under the watch of another. */
+static DgMode
+mode_in(const char *schema, const DgContract *contract)
+{
+	const DgWatch *from;
+	const DgWatch *to;
+
+	if (!contract->watched || strcmp(schema, contract->relation.schema) == 0)
+		return contract->mode;
+	from = dg_watch_on(contract->org, contract->relation.schema);
+	to = dg_watch_on(contract->org, schema);
+	return from && to && from->mode == contract->mode ? Max(to->mode, contract->mode)
+													  : contract->mode;
+}
+
 bool
-dg_follow_relation(const DgJudgement *judgement, const DgNextVersion *next)
+dg_follow_relation(const DgJudgement *judgement)
 {
 	DgContract *contract = judgement->contract;
 	DgRelationName old = contract->relation;
 	DgRelationName new = judgement->relation.now->name;
-	DgShape *shape = dg_shape_copy(dg_contract_shape(contract));
 
 	/* It was built under a scratch name to replace a relation that has a history of its own. */
 	if (contract->watched && joins_contract(judgement))
@@ -84,19 +136,20 @@ dg_follow_relation(const DgJudgement *judgement, const DgNextVersion *next)
 		dg_contract_drop(contract);
 		return false;
 	}
+
+	/* Only an enforced contract can have refused this rename before. */
+	if (contract->mode == DG_ENFORCE)
+	{
+		DgChanges attempt = dg_diff_missing(dg_relation_text(old));
+
+		attempt.items[0].actual = dg_relation_text(new);
+		dg_events_settle(contract, attempt);
+	}
+	contract->mode = mode_in(new.schema, contract);
 	contract->relation = new;
 	dg_contract_save_binding(contract);
+	dg_add_former_name(contract, old);
 	if (contract->watched && strcmp(contract->name, dg_default_contract_name(old)) == 0)
 		dg_contract_rename_like(contract, dg_default_contract_name(new));
-
-	if (shape->origin == DG_RELATION)
-		shape->source = dg_relation_text(new);
-	if (!next->acceptance.differs)
-		dg_contract_add_version(
-			contract, shape,
-			(DgRevision){.reason = "track",
-						 .summary = psprintf("relation renamed: %s to %s", dg_relation_text(old),
-											 dg_relation_text(new)),
-						 .author = dg_actor_of(judgement)});
 	return true;
 }

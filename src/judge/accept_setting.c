@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/namespace.h"
 #include "miscadmin.h"
 #include "parser/scansup.h"
 
@@ -14,6 +15,7 @@
 #include "judge/accept_setting.h"
 #include "server/settings.h"
 #include "store/access.h"
+#include "store/former_names.h"
 
 typedef struct Entry
 {
@@ -157,6 +159,18 @@ is_contract_name(const char *name)
 	return dg_contract_named(dg_org_setting, name) != NULL;
 }
 
+/* A bare name that nothing has any more is still read by search_path, or as one of public. */
+static bool
+is_in_schema(const char *org, DgRelationName name, const char *schema)
+{
+	const char *found = dg_contracted_schema(org, name);
+
+	if (found != NULL)
+		return strcmp(found, schema) == 0;
+	return strcmp(schema, "public") == 0 ||
+		   list_member_oid(fetch_search_path(false), get_namespace_oid(schema, true));
+}
+
 /* As in a function's argument, a contract's name comes before a relation's. */
 static List *
 entries_on_relation(const DgAcceptSetting *setting, const char *org, DgRelationName relation)
@@ -170,10 +184,24 @@ entries_on_relation(const DgAcceptSetting *setting, const char *org, DgRelationN
 	{
 		const Entry *entry = lfirst(cell);
 
-		if (is_contract_name(entry->name) ||
-			!dg_same(dg_contracted_schema(org, entry->relation), relation.schema))
+		if (is_contract_name(entry->name) || !is_in_schema(org, entry->relation, relation.schema))
 			entries = foreach_delete_current(entries, cell);
 	}
+	return entries;
+}
+
+/* A migration's way back names the table as its way forward did. */
+static List *
+entries_on_former_names(const DgAcceptSetting *setting, const DgContract *contract)
+{
+	DgStrings names = dg_former_names(contract);
+	List *entries = NIL;
+	DgRelationName name;
+
+	for (int i = 0; i < names.count; i++)
+		if (dg_relation_name_parse(names.items[i], &name) &&
+			dg_contracts_on(contract->org, name) == NIL)
+			entries = list_concat(entries, entries_on_relation(setting, contract->org, name));
 	return entries;
 }
 
@@ -194,7 +222,8 @@ entries_for(const DgAcceptSetting *setting, const DgContract *contract)
 		if (is_in_org && !is_contract_name(((Entry *) lfirst(cell))->name))
 			entries = lappend(entries, lfirst(cell));
 	entries = list_concat(entries, entries_on_relation(setting, contract->org, contract->relation));
-	return list_concat(entries, dg_map_get(&setting->by_schema, contract->relation.schema));
+	entries = list_concat(entries, dg_map_get(&setting->by_schema, contract->relation.schema));
+	return entries ? entries : entries_on_former_names(setting, contract);
 }
 
 DgAccepted

@@ -104,6 +104,8 @@ dg_contract_accept(DgContract *contract, const DgAcceptance *next, DgRevision re
 {
 	DgStrings parts = {0};
 
+	for (int i = 0; i < next->remarks.count; i++)
+		DG_APPEND(parts, next->remarks.items[i]);
 	if (next->changes.count > 0)
 		DG_APPEND(parts, dg_summary(next->changes));
 	for (int i = 0; i < next->constraints.count; i++)

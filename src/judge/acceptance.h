@@ -11,6 +11,7 @@ typedef struct DgAcceptance
 	const DgShape *observed;
 	DgChanges changes;
 	DgStrings constraints; /* newly listed */
+	DgStrings remarks;	   /* on anything else that is new in it */
 	DgShape *shape;
 	bool differs;
 } DgAcceptance;

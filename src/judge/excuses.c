@@ -4,6 +4,8 @@
 #include "utils/memutils.h"
 
 #include "core/compare/apply.h"
+#include "judge/approval.h"
+#include "judge/deprecation.h"
 #include "judge/excuses.h"
 
 static bool
@@ -13,6 +15,18 @@ is_accepted(DgJudgement *judgement, const DgChange *change)
 
 	return judgement->accepted.everything ||
 		   dg_changes_on(one, judgement->accepted.columns).count > 0;
+}
+
+static bool
+is_lapsed(DgJudgement *judgement, const DgChange *change)
+{
+	return dg_is_lapsed(judgement->changes, change);
+}
+
+static const char *
+explain_deprecation(DgJudgement *judgement, const DgChange *change)
+{
+	return change->violates ? dg_deprecation_notice(change) : NULL;
 }
 
 static bool
@@ -43,6 +57,8 @@ is_allowed_rebuild(DgJudgement *judgement, const DgChange *change)
 /* The first that covers a change decides what becomes of it. */
 static const DgExcuse built_in[] = {
 	{.covers = is_accepted, .reason = "accept", .is_deliberate = true},
+	{.covers = dg_is_approved, .reason = "approve", .is_deliberate = true},
+	{.covers = is_lapsed, .reason = "deprecate", .explain = explain_deprecation},
 	{.covers = is_allowed_drop},
 	{.covers = is_allowed_rebuild},
 };

@@ -2,7 +2,9 @@
 #include "postgres.h"
 
 #include "core/compare/apply.h"
+#include "judge/approval.h"
 #include "judge/excuses.h"
+#include "judge/foreign_keys.h"
 #include "judge/judge.h"
 #include "store/watches.h"
 
@@ -25,25 +27,86 @@ dg_takes_compatible(const DgJudgement *judgement)
 		   dg_shape_rule(dg_contract_shape(judgement->contract), DG_ACCEPT_COMPATIBLE);
 }
 
+static const DgExcuse *
+excuse_for_loss(const DgJudgement *judgement, DgJudgement *loss)
+{
+	*loss = *judgement;
+	loss->states = dg_states_of(judgement->transaction->now, judgement->contract, NULL);
+	dg_states_add_past(&loss->states, judgement->transaction, judgement->relation);
+	loss->changes = dg_diff_missing(loss->states.name);
+	loss->changes.items[0].newly_violates = true;
+	dg_find_approvals(loss);
+	return dg_find_excuse(loss, &loss->changes.items[0]);
+}
+
+/* The contract goes along with its relation if it would take the loss of the old name. */
 static void
 follow_rename(DgJudgement *judgement)
 {
-	DgTouched *relation = &judgement->relation;
-	DgRelation *renamed;
+	DgRelation *renamed =
+		dg_catalog_relation(judgement->transaction->now, judgement->relation.before->oid);
 
-	if (!is_tracked(judgement) || relation->now != NULL || relation->before == NULL)
+	if (renamed == NULL || dg_is_scratch_name(renamed->name.name))
 		return;
-	renamed = dg_catalog_relation(judgement->transaction->now, relation->before->oid);
-	if (renamed != NULL && !dg_is_scratch_name(renamed->name.name))
+	judgement->renamed = renamed;
+	if (!dg_takes_everything(judgement))
 	{
-		relation->now = renamed;
-		judgement->followed = true;
+		DgJudgement loss;
+		const DgExcuse *excuse = excuse_for_loss(judgement, &loss);
+
+		if (excuse == NULL || excuse->reason == NULL)
+			return;
+		judgement->follows_for = excuse->reason;
+		judgement->approvals = loss.approvals;
 	}
+	judgement->relation.now = renamed;
+	judgement->followed = true;
+}
+
+/* drift_accept() knows only that the name is vacant, and so retires a renamed table's contract. */
+static bool
+undo_retirement(DgJudgement *judgement)
+{
+	const DgTransaction *transaction = judgement->transaction;
+	DgTouched relation = judgement->relation;
+	const DgContract *earlier;
+
+	if (!judgement->contract->retired || relation.now != NULL ||
+		dg_catalog_relation(transaction->now, relation.before->oid) == NULL)
+		return false;
+	earlier = dg_contract_as_of(transaction->before->snapshot, judgement->contract->id);
+	if (earlier == NULL || earlier->retired || earlier->mode == DG_OFF)
+		return false;
+	judgement->contract->mode = earlier->mode;
+	judgement->accepted.everything = true;
+	return true;
+}
+
+/* A watch guards what a swap put aside only for as long as that has the name. */
+static bool
+has_lost_its_purpose(const DgJudgement *judgement)
+{
+	DgTouched relation = judgement->relation;
+
+	return judgement->contract->watched && relation.before != NULL &&
+		   (relation.now == NULL || relation.now->oid != relation.before->oid) &&
+		   dg_shape_rule(dg_contract_shape(judgement->contract), DG_ALLOW_DROP) &&
+		   dg_was_set_aside(judgement->contract);
+}
+
+/* The guard makes no version of a contract that is off, so nothing is accepted there. */
+static void
+read_accept_setting(DgJudgement *judgement)
+{
+	if (judgement->contract->mode != DG_OFF && !judgement->accepted.everything)
+		judgement->accepted = dg_accepted(judgement->transaction->accept, judgement->contract);
 }
 
 static void
 find_breaks(DgJudgement *judgement)
 {
+	if (!dg_takes_everything(judgement))
+		dg_find_approvals(judgement);
 	judgement->excuses = palloc(judgement->changes.count * sizeof(DgExcuse *));
 	for (int i = 0; i < judgement->changes.count; i++)
 	{
@@ -64,7 +127,16 @@ dg_judge(const DgTransaction *transaction, DgContract *contract, DgTouched named
 	bool is_rebound;
 
 	*judgement = (DgJudgement){.transaction = transaction, .contract = contract, .relation = named};
-	follow_rename(judgement);
+	if (contract->mode == DG_OFF && !undo_retirement(judgement) && !transaction->is_dry_run)
+		return false;
+	if (named.now == NULL)
+	{
+		read_accept_setting(judgement);
+		follow_rename(judgement);
+	}
+	judgement->discards = has_lost_its_purpose(judgement);
+	if (judgement->discards)
+		return true;
 	*states = dg_states_of(transaction->now, contract, judgement->relation.now);
 	is_rebound = judgement->followed || (contract->retired && states->now != NULL);
 
@@ -72,13 +144,14 @@ dg_judge(const DgTransaction *transaction, DgContract *contract, DgTouched named
 	if (states->now != NULL && !is_rebound && dg_matches_fingerprint(contract, states->now))
 		return false;
 
-	/* The guard makes no version of a contract that is off. */
-	if (contract->mode != DG_OFF)
-		judgement->accepted = dg_accepted(transaction->accept, contract);
+	read_accept_setting(judgement);
+	judgement->shape = dg_contract_shape(contract);
 	dg_states_add_past(states, transaction, judgement->relation);
-	judgement->changes = dg_new_drift(contract, states);
+	judgement->changes = dg_new_drift(contract, judgement->shape, states);
+	if (dg_follow_renamed_keys(judgement))
+		judgement->changes = dg_new_drift(contract, judgement->shape, states);
 	find_breaks(judgement);
-	return judgement->changes.count > 0 || is_rebound ||
+	return judgement->changes.count > 0 || is_rebound || judgement->followed_keys.count > 0 ||
 		   (states->now != NULL && dg_takes_compatible(judgement) &&
-			dg_has_unlisted_constraints(dg_contract_shape(contract), states->now));
+			dg_has_unlisted_constraints(judgement->shape, states->now));
 }

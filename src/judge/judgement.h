@@ -28,8 +28,17 @@ typedef struct DgJudgement
 	DgTouched
 		relation;  /* what had the contract's name, and what has it or takes the contract along */
 	bool followed; /* the contract goes with its relation to a new name */
+	const DgRelation *renamed; /* the relation under its new name, if the old one is vacant */
+	const char *follows_for;   /* the reason of the excuse that covered that rename, if any */
+	bool discards; /* the contract was for a relation that was put aside, and that has gone */
 	DgStates states;
+
+	const DgShape *shape;	 /* the contract's, once its foreign keys have followed renames */
+	DgStrings followed_keys; /* a phrase for each that did */
+
 	DgAccepted accepted;
+	List *approvals; /* the DgApprovals that the transaction carries out */
+	DgMap approved;	 /* their changes */
 
 	DgChanges changes;		  /* the new drift. newly_violates is cleared where it is excused */
 	const DgExcuse **excuses; /* for each change, or NULL */

@@ -3,6 +3,8 @@
 
 #include "judge/judge.h"
 #include "judge/next_version.h"
+#include "server/settings.h"
+#include "store/approvals.h"
 
 /* What a change is about, in terms that a rename in the contract leaves alone. */
 static const char *
@@ -40,11 +42,24 @@ joins_by_itself(const DgJudgement *judgement, const DgChange *change)
 	return dg_takes_compatible(judgement) || change->code == DG_COLUMN_RENAMED;
 }
 
+static void
+add_remarks(const DgJudgement *judgement, DgAcceptance *next)
+{
+	if (judgement->followed)
+		DG_APPEND(next->remarks, psprintf("relation renamed: %s to %s",
+										  dg_relation_text(judgement->relation.before->name),
+										  dg_relation_text(judgement->relation.now->name)));
+	for (int i = 0; i < judgement->followed_keys.count; i++)
+		DG_APPEND(next->remarks, judgement->followed_keys.items[i]);
+	next->differs |= next->remarks.count > 0;
+}
+
 DgNextVersion
 dg_next_version(const DgJudgement *judgement)
 {
 	const DgStates *states = &judgement->states;
-	DgNextVersion next = {.reason = judgement->accepted.everything ? "accept" : NULL};
+	DgNextVersion next = {.reason =
+							  judgement->accepted.everything ? "accept" : judgement->follows_for};
 	DgChanges taken = {0};
 
 	for (int i = 0; i < judgement->changes.count; i++)
@@ -68,9 +83,12 @@ dg_next_version(const DgJudgement *judgement)
 	if (states->now == NULL)
 		return next;
 
-	next.acceptance = dg_acceptance(dg_contract_shape(judgement->contract), states->now, taken);
+	next.acceptance = dg_acceptance(judgement->shape, states->now, taken);
 	if (next.reason != NULL || dg_takes_compatible(judgement))
 		dg_acceptance_adopt_constraints(&next.acceptance, states->before);
+	if (next.reason == NULL && !next.acceptance.differs && !judgement->followed)
+		next.reason = "follow";
+	add_remarks(judgement, &next.acceptance);
 	if (!next.acceptance.differs ||
 		dg_catalog_needs_temporary(judgement->transaction->now, judgement->relation.now))
 		return (DgNextVersion){.rest = judgement->changes};
@@ -80,4 +98,31 @@ dg_next_version(const DgJudgement *judgement)
 	if (next.rest.count > 0)
 		next.rest = restated(next.rest, next.acceptance.shape, states);
 	return next;
+}
+
+void
+dg_store_next_version(const DgJudgement *judgement, const DgNextVersion *next, const char *author)
+{
+	DgContract *contract = judgement->contract;
+	DgRevision revision = {.reason = next->reason, .author = author};
+	DgStrings notes = {0};
+	ListCell *cell;
+
+	if (!next->retires && !next->acceptance.differs)
+		return;
+	if (dg_note_setting[0] != '\0')
+		DG_APPEND(notes, dg_note_setting);
+	foreach(cell, judgement->approvals)
+	{
+		const DgApproval *approval = lfirst(cell);
+
+		dg_use_approval(approval);
+		if (approval->note != NULL)
+			DG_APPEND(notes, approval->note);
+	}
+	revision.note = notes.count ? dg_strings_join(notes, "; ") : NULL;
+	if (next->retires)
+		dg_contract_retire(contract, contract->mode == DG_TRACK ? DG_TRACK : DG_OFF);
+	else
+		dg_contract_accept(contract, &next->acceptance, revision);
 }

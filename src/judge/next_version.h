@@ -16,4 +16,8 @@ typedef struct DgNextVersion
 
 extern DgNextVersion dg_next_version(const DgJudgement *judgement);
 
+/* Stores it, and uses up the approvals that it rests on. The contract's row must be locked. */
+extern void dg_store_next_version(const DgJudgement *judgement, const DgNextVersion *next,
+								  const char *author);
+
 #endif

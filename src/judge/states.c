@@ -4,6 +4,7 @@
 #include "core/compare/fingerprint.h"
 #include "core/compare/new_drift.h"
 #include "core/support/path.h"
+#include "judge/deprecation.h"
 #include "judge/states.h"
 #include "server/compat.h"
 
@@ -76,19 +77,19 @@ dg_drift(const DgShape *contract, const DgStates *states)
 {
 	if (states->now == NULL)
 		return dg_diff_missing(states->name);
-	return dg_diff(contract, states->now, states->is_same_object ? &states->renames : NULL);
+	return dg_allow_lapsed(
+		dg_diff(contract, states->now, states->is_same_object ? &states->renames : NULL));
 }
 
 DgChanges
-dg_new_drift(DgContract *contract, const DgStates *states)
+dg_new_drift(const DgContract *contract, const DgShape *shape, const DgStates *states)
 {
-	const DgShape *shape = dg_contract_shape(contract);
 	DgStates past = {.now = states->before, .is_same_object = states->is_same_object};
 	DgChanges old_drift = {0};
 
 	if (past.now == NULL)
 		past.name = dg_relation_text(contract->relation);
-	if (past.now == NULL || !dg_matches_fingerprint(contract, past.now))
+	if (past.now == NULL || shape != contract->shape || !dg_matches_fingerprint(contract, past.now))
 		old_drift = dg_drift(shape, &past);
 	return dg_changes_since(shape, old_drift, dg_drift(shape, states));
 }

@@ -36,7 +36,8 @@ extern bool dg_matches_fingerprint(const DgContract *contract, const DgShape *sh
 /* How the present state differs from a contract's shape. */
 extern DgChanges dg_drift(const DgShape *contract, const DgStates *states);
 
-/* The part of that drift that the past state did not have. See dg_changes_since. */
-extern DgChanges dg_new_drift(DgContract *contract, const DgStates *states);
+/* The part of that drift that the past state did not have, as dg_changes_since finds it. */
+extern DgChanges dg_new_drift(const DgContract *contract, const DgShape *shape,
+							  const DgStates *states);
 
 #endif

@@ -12,6 +12,7 @@ typedef enum DgGuardSetting
 
 extern int dg_guard_setting;
 extern char *dg_accept_setting;
+extern char *dg_note_setting;
 extern char *dg_org_setting;
 extern bool dg_record_query_text;
 

@@ -1,12 +1,43 @@
 /* Reads shapes and rules from jsonb, and says what is wrong with a bad one. */
 #include "postgres.h"
 
+#include <fnmatch.h>
+
 #include "core/shape/shape_limits.h"
 #include "server/document_json.h"
 #include "server/json_member.h"
 #include "server/shape_json.h"
 
+#define DATE_PATTERN "[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"
+#define TIME_PATTERN "T[0-2][0-9]:[0-5][0-9]:[0-5][0-9]Z"
+
 static DgColumns read_columns(const DgMember *member);
+
+static DgDeprecation
+read_deprecation(const DgMember *key)
+{
+	DgMember member;
+	DgDeprecation deprecation = {0};
+
+	if (!dg_member_is_stated(key))
+		return deprecation;
+	member = dg_members_of(&key->value, "\"deprecated\"");
+	while (dg_member_next(&member))
+	{
+		if (dg_member_is(&member, "until"))
+			deprecation.until = dg_member_string(&member);
+		else if (dg_member_is(&member, "replaced_by"))
+			deprecation.replaced_by = dg_member_string(&member);
+		else
+			dg_member_unknown(&member);
+	}
+	if (deprecation.until == NULL ||
+		(fnmatch(DATE_PATTERN, deprecation.until, 0) != 0 &&
+		 fnmatch(DATE_PATTERN TIME_PATTERN, deprecation.until, 0) != 0))
+		dg_member_refuse(key,
+						 "an object whose \"until\" is like 2027-01-31 or 2027-01-31T12:00:00Z");
+	return deprecation;
+}
 
 static void
 read_column_key(const DgMember *member, DgColumn *column)
@@ -41,6 +72,8 @@ read_column_key(const DgMember *member, DgColumn *column)
 		column->tests = dg_member_strings(member);
 	else if (dg_member_is(member, "description"))
 		column->description = dg_member_string(member);
+	else if (dg_member_is(member, "deprecated"))
+		column->deprecation = read_deprecation(member);
 	else if (dg_member_is(member, "format_version"))
 		column->format_version = dg_member_string(member);
 	else if (dg_member_is(member, "value"))

@@ -33,6 +33,13 @@ push_column(JsonbParseState **state, const DgColumn *column, bool is_document)
 	dg_json_put_string(state, "severity", dg_override_names[column->override]);
 	dg_json_put_strings(state, "tests", column->tests, false);
 	dg_json_put_string(state, "description", column->description);
+	if (column->deprecation.until != NULL)
+	{
+		dg_json_begin(state, "deprecated", WJB_BEGIN_OBJECT);
+		dg_json_put_string(state, "until", column->deprecation.until);
+		dg_json_put_string(state, "replaced_by", column->deprecation.replaced_by);
+		pushJsonbValue(state, WJB_END_OBJECT, NULL);
+	}
 	dg_json_put_string(state, "format_version", column->format_version);
 	dg_json_put_string(state, "value", dg_facts(column)->value);
 	pushJsonbValue(state, WJB_END_OBJECT, NULL);

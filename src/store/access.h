@@ -3,8 +3,7 @@
 #define DG_ACCESS_H
 
 #include "catalog/reader.h"
-
-#define DG_DEFAULT_ORG "default"
+#include "store/members.h"
 
 typedef enum DgLevel
 {

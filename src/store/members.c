@@ -1,7 +1,6 @@
 /* Organisations and their members. */
 #include "postgres.h"
 
-#include "store/access.h"
 #include "store/members.h"
 #include "store/query.h"
 

@@ -2,6 +2,8 @@
 #ifndef DG_MEMBERS_H
 #define DG_MEMBERS_H
 
+#define DG_DEFAULT_ORG "default"
+
 extern bool dg_org_exists(const char *org);
 
 /* Raises if the name is taken. */

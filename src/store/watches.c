@@ -1,8 +1,6 @@
 /* Watched schemas, and capturing relations into contracts. */
 #include "postgres.h"
 
-#include "catalog/dependency.h"
-#include "catalog/pg_class.h"
 #include "common/string.h"
 #include "miscadmin.h"
 
@@ -23,6 +21,9 @@ dg_watch_save(const char *schema, DgWatch watch)
 		DG_VALUES(dg_text(schema), dg_text(watch.org), dg_text(dg_mode_names[watch.mode]),
 				  dg_jsonb(dg_shape_to_jsonb(&carrier)),
 				  dg_text(GetUserNameFromId(GetUserId(), false))));
+	if (dg_store_is_updated())
+		dg_query("UPDATE driftguard.watch SET exclude = $3 WHERE schema_name = $1 AND org = $2",
+				 DG_VALUES(dg_text(schema), dg_text(watch.org), dg_text_array(watch.exclude)));
 	dg_note_contract_written();
 }
 
@@ -37,7 +38,10 @@ dg_watch_remove(const char *org, const char *schema)
 List *
 dg_watches_on(const char *schema)
 {
-	DgRows rows = dg_query("SELECT org, mode, rules FROM driftguard.watch WHERE schema_name = $1",
+	/* Through jsonb, since 0.1.0's table lacks the later columns. */
+	DgRows rows = dg_query("SELECT org, mode, rules,"
+						   " ARRAY(SELECT jsonb_array_elements_text(to_jsonb(w) -> 'exclude'))"
+						   " FROM driftguard.watch w WHERE schema_name = $1",
 						   DG_VALUES(dg_text(schema)));
 	List *watches = NIL;
 
@@ -49,9 +53,22 @@ dg_watches_on(const char *schema)
 		watch->org = dg_string(dg_cell(rows, i, 0));
 		watch->mode = dg_mode_named(dg_string(dg_cell(rows, i, 1)));
 		watch->rules = dg_rules_from_jsonb(DatumGetJsonbP(dg_cell(rows, i, 2).datum));
+		watch->exclude =
+			dg_strings_from_array(DatumGetArrayTypeP(dg_cell(rows, i, 3).datum), "exclude");
 		watches = lappend(watches, watch);
 	}
 	return watches;
+}
+
+DgWatch *
+dg_watch_on(const char *org, const char *schema)
+{
+	ListCell *cell;
+
+	foreach(cell, dg_watches_on(schema))
+		if (strcmp(((DgWatch *) lfirst(cell))->org, org) == 0)
+			return lfirst(cell);
+	return NULL;
 }
 
 bool
@@ -61,12 +78,12 @@ dg_is_scratch_name(const char *name)
 }
 
 bool
-dg_wants_capture(DgCatalog *catalog, const char *org, const DgRelation *relation)
+dg_was_set_aside(const DgContract *contract)
 {
-	return !relation->is_partition && !relation->is_temporary &&
-		   !OidIsValid(getExtensionOfObject(RelationRelationId, relation->oid)) &&
-		   dg_contracts_on(org, relation->name) == NIL &&
-		   !dg_catalog_needs_temporary(catalog, relation);
+	return dg_query("SELECT FROM driftguard.version WHERE contract_id = $1 AND version = 1"
+					" AND reason = $2",
+					DG_VALUES(dg_int8(contract->id), dg_text(DG_SET_ASIDE)))
+			   .count > 0;
 }
 
 /* Two captures of one schema at once should collide, not give each relation two contracts. */

@@ -39,7 +39,7 @@ TABLE held;
 SELECT count(*) FROM driftguard.inbox;
 
 -- A full quota stops the capture and not the DDL.
-SELECT drift_set_quota(contracts => 5);
+SELECT drift_set_quota(contracts => 6);
 CREATE TABLE s.one_too_many (a int);
 SELECT drift_capture('s.one_too_many');
 SELECT contracts, documents, contract_quota FROM driftguard.usage ORDER BY month DESC LIMIT 1;

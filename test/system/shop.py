@@ -92,6 +92,10 @@ def open_shop(db: Database) -> None:
     db.execute("SELECT drift_check('drifted')")
     with fails():
         db.execute("ALTER TABLE customers DROP COLUMN email CASCADE")
+    if db.value("SELECT to_regproc('drift_approve') IS NOT NULL"):
+        with fails():
+            db.execute("ALTER TABLE payments RENAME TO receipts")
+        db.execute("SELECT drift_approve(max(id)) FROM driftguard.events WHERE blocked")
 
 
 def stored(db: Database) -> dict[str, Any]:

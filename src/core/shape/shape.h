@@ -57,6 +57,13 @@ typedef struct DgColumns
 	int count;
 } DgColumns;
 
+/* A column's "deprecated" key. */
+typedef struct DgDeprecation
+{
+	const char *until;		 /* "2027-01-31" or "2027-01-31T12:00:00Z", in UTC; NULL if it is not */
+	const char *replaced_by; /* may be NULL */
+} DgDeprecation;
+
 typedef struct DgColumn
 {
 	const char *name; /* in a document, a path */
@@ -73,6 +80,7 @@ typedef struct DgColumn
 	DgOverride override;
 	DgStrings tests;
 	const char *description;
+	DgDeprecation deprecation;
 	const char *format_version; /* on an X12 transaction set: its GS08 */
 	const DgFacts *facts;		/* from a document, or NULL: use dg_facts */
 	int number;					/* attnum, when fresh from the catalog; never stored */

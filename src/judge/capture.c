@@ -1,0 +1,69 @@
+/* Gives the relations of a schema their contracts. */
+#include "postgres.h"
+
+#include <fnmatch.h>
+
+#include "catalog/dependency.h"
+#include "catalog/pg_class.h"
+
+#include "catalog/citus.h"
+#include "judge/acceptance.h"
+#include "judge/capture.h"
+#include "judge/states.h"
+
+static bool
+is_excluded(const DgWatch *watch, const char *name)
+{
+	for (int i = 0; i < watch->exclude.count; i++)
+		if (strcmp(watch->exclude.items[i], name) == 0 ||
+			fnmatch(watch->exclude.items[i], name, 0) == 0)
+			return true;
+	return watch->is_standing && dg_is_scratch_name(name);
+}
+
+bool
+dg_watch_covers(DgCatalog *catalog, const DgWatch *watch, const DgRelation *relation)
+{
+	return !relation->is_partition && !relation->is_temporary &&
+		   !is_excluded(watch, relation->name.name) &&
+		   !OidIsValid(getExtensionOfObject(RelationRelationId, relation->oid)) &&
+		   !dg_is_citus_shard(relation) && !dg_catalog_needs_temporary(catalog, relation);
+}
+
+bool
+dg_any_is_live(List *contracts)
+{
+	ListCell *cell;
+
+	foreach(cell, contracts)
+		if (!((DgContract *) lfirst(cell))->retired)
+			return true;
+	return false;
+}
+
+DgContract *
+dg_contract_to_revive(List *contracts)
+{
+	ListCell *cell;
+
+	foreach(cell, contracts)
+		if (((DgContract *) lfirst(cell))->watched)
+			return lfirst(cell);
+	return contracts ? linitial(contracts) : NULL;
+}
+
+void
+dg_revive(DgCatalog *catalog, const DgWatch *watch, const DgRelation *relation,
+		  DgContract *contract, DgRevision revision)
+{
+	DgStates states = dg_states_of(catalog, contract, relation);
+	const DgShape *shape = dg_contract_shape(contract);
+	DgAcceptance next = dg_acceptance(shape, states.now, dg_drift(shape, &states));
+
+	contract->mode = watch->mode;
+	contract->retired = false;
+	dg_contract_save_binding(contract);
+	dg_acceptance_adopt_constraints(&next, NULL);
+	if (next.differs)
+		dg_contract_accept(contract, &next, revision);
+}
