@@ -144,6 +144,20 @@ $$;
 COMMENT ON FUNCTION driftguard.service_take_file IS
     'For the program: checks a file, or notes why it cannot be read, and marks it taken';
 
+CREATE FUNCTION driftguard.service_note_unpacked(connection_id bigint, name text, size bigint,
+                                                 modified_at timestamptz)
+    RETURNS void
+    LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT driftguard.require_service();
+    INSERT INTO driftguard.taken_file (connection_id, digest, name, size, modified_at)
+    SELECT n.id, driftguard.file_digest($2, $3, $4), $2, $3, $4
+    FROM driftguard.connection n WHERE n.id = $1 FOR KEY SHARE
+    ON CONFLICT DO NOTHING;
+END;
+COMMENT ON FUNCTION driftguard.service_note_unpacked IS
+    'For the program: marks a packed file taken, once each of its members is';
+
 CREATE FUNCTION driftguard.service_finish_poll(connection_id bigint, holder integer, error text)
     RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC'
