@@ -42,7 +42,8 @@ COMMENT ON FUNCTION drift_accept IS 'Takes the live relation''s changes as a new
 
 CREATE FUNCTION drift_alter(contract text, mode text = NULL, rules jsonb = NULL,
                             tags text[] = NULL, vendor text = NULL, description text = NULL,
-                            relation text = NULL, new_name text = NULL)
+                            relation text = NULL, new_name text = NULL, reading jsonb = NULL,
+                            expect_every interval = NULL)
     RETURNS void
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION drift_alter IS 'Changes the named properties of a contract';

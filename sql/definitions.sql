@@ -7,6 +7,7 @@
 \ir approvals.sql
 \ir organisations.sql
 \ir documents.sql
+\ir files.sql
 \ir exchange.sql
 \ir monitors.sql
 \ir outbox.sql

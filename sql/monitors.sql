@@ -28,7 +28,10 @@ CREATE FUNCTION driftguard.is_leased(holder integer, until timestamptz) RETURNS 
 COMMENT ON FUNCTION driftguard.is_leased IS 'Whether a program is at work under a lease';
 
 CREATE VIEW driftguard.monitors WITH (security_barrier) AS
-SELECT m.name, c.name AS contract, m.paused, m.created_by, m.created_at, m.org
+SELECT m.name, c.name AS contract, m.paused, m.created_by, m.created_at, m.org,
+       (SELECT max(arrived_at) FROM driftguard.arrival a
+        WHERE a.contract_id = c.id AND a.origin = 'monitor' AND a.name = m.name
+          AND a.arrived_at >= m.created_at) AS last_file_at
 FROM driftguard.monitor m
 JOIN driftguard.contract c ON c.id = m.contract_id
 WHERE m.org = (SELECT driftguard.visible_org('viewer'));
@@ -60,7 +63,8 @@ CREATE FUNCTION drift_monitor_drop(name text)
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION drift_monitor_drop IS 'Removes a monitor, and the channels narrowed to it';
 
-CREATE FUNCTION drift_ingest(token_sha256 bytea, document bytea, source text = NULL)
+CREATE FUNCTION drift_ingest(token_sha256 bytea, document bytea, source text = NULL,
+                             charset text = NULL, error text = NULL, raise boolean = true)
     RETURNS jsonb
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION drift_ingest IS

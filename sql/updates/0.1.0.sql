@@ -14,6 +14,16 @@ DROP INDEX driftguard.event_inbox;
 ALTER TABLE driftguard.contract ADD former_relations text[] NOT NULL DEFAULT '{}';
 ALTER TABLE driftguard.watch ADD exclude text[] NOT NULL DEFAULT '{}';
 
+\ir ../store/arrivals.sql
+CALL driftguard.add_arguments('@extschema@.drift_infer(text, text, text)', '{reading}', '{jsonb}');
+CALL driftguard.add_arguments('@extschema@.drift_infer(bytea, text, text, text)',
+                              '{reading}', '{jsonb}');
+CALL driftguard.add_arguments(
+    '@extschema@.drift_alter(text, text, jsonb, text[], text, text, text, text)',
+    '{reading, expect_every}', '{jsonb, interval}');
+CALL driftguard.add_arguments('@extschema@.drift_ingest(bytea, bytea, text)',
+                              '{charset, error, raise}', '{text, text, boolean}');
+
 \ir ../definitions.sql
 
 \ir finish.sql

@@ -12,6 +12,7 @@
 #include "judge/check.h"
 #include "server/settings.h"
 #include "server/violation.h"
+#include "store/arrivals.h"
 #include "store/events.h"
 #include "store/usage.h"
 
@@ -85,6 +86,8 @@ return_verdict(const DgFinding *finding, void *argument)
 		dg_count_document(finding->contract->org);
 		check->counts_document = false;
 	}
+	if (check->records && HAS_INCOMING(check->call) && finding->observed->layout.is_stated)
+		dg_note_arrival(finding->contract->id, "check", NULL);
 	dg_return_row(check->call,
 				  DG_VALUES(dg_text(finding->contract->name), dg_int4(finding->contract->version),
 							dg_text(verdict.result), dg_int4(verdict.score),

@@ -6,6 +6,7 @@
 #include "api/define.h"
 #include "catalog/declared.h"
 #include "core/compare/learn.h"
+#include "document/document.h"
 #include "judge/acceptance.h"
 #include "store/contract_names.h"
 
@@ -37,6 +38,7 @@ dg_define(DgDefinition definition)
 	DgContract *contract = dg_contract_named(org, definition.name);
 	bool rebinds = definition.relation.name != NULL && !definition.keep_binding;
 
+	dg_check_reading(definition.shape->reading);
 	if (contract == NULL)
 		return create(org, &definition);
 	contract =

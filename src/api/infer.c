@@ -1,4 +1,4 @@
-/* drift_infer: a document's shape. It reads no table, so it needs no level. */
+/* drift_infer and drift_infer_rows. They read no table, so they need no level. */
 #include "postgres.h"
 
 #include "access/detoast.h"
@@ -11,6 +11,8 @@
 
 PG_FUNCTION_INFO_V1(dg_infer_text);
 PG_FUNCTION_INFO_V1(dg_infer_bytes);
+PG_FUNCTION_INFO_V1(dg_infer_row);
+PG_FUNCTION_INFO_V1(dg_shape_of_rows);
 
 static Datum
 infer(FunctionCallInfo fcinfo, bool is_text)
@@ -48,4 +50,48 @@ Datum
 dg_infer_bytes(PG_FUNCTION_ARGS)
 {
 	return infer(fcinfo, false);
+}
+
+typedef struct Rows
+{
+	const DgFileReading *reading; /* the first row's */
+	DgOutline *outline;
+} Rows;
+
+/* Only new paths take the aggregate's memory. The row's text is freed with the row. */
+Datum
+dg_infer_row(PG_FUNCTION_ARGS)
+{
+	Rows *rows = PG_ARGISNULL(0) ? NULL : (Rows *) PG_GETARG_POINTER(0);
+	Jsonb *document = PG_ARGISNULL(1) ? NULL : PG_GETARG_JSONB_P(1);
+	char *json = document ? JsonbToCString(NULL, &document->root, (int) VARSIZE(document)) : NULL;
+	MemoryContext lasting;
+	MemoryContext caller;
+
+	if (!AggCheckCallContext(fcinfo, &lasting))
+		elog(ERROR, "dg_infer_row called outside an aggregate");
+	caller = MemoryContextSwitchTo(lasting);
+	if (rows == NULL)
+	{
+		rows = palloc0(sizeof(Rows));
+		if (dg_has_argument(fcinfo, 2))
+			rows->reading = dg_reading_from_jsonb(PG_GETARG_JSONB_P(2));
+		dg_check_reading(rows->reading);
+		rows->outline = dg_json_outline(rows->reading);
+	}
+	if (json != NULL)
+		dg_json_outline_add(rows->outline, json);
+	MemoryContextSwitchTo(caller);
+	PG_RETURN_POINTER(rows);
+}
+
+/* No rows give the shape of an empty list, so that a check of an empty table is no error. */
+Datum
+dg_shape_of_rows(PG_FUNCTION_ARGS)
+{
+	const Rows *rows = PG_ARGISNULL(0) ? NULL : (Rows *) PG_GETARG_POINTER(0);
+	DgShape *shape = dg_json_outline_shape(rows ? rows->outline : dg_json_outline(NULL));
+
+	shape->reading = rows ? rows->reading : NULL;
+	PG_RETURN_JSONB_P(dg_shape_to_jsonb(shape));
 }

@@ -8,9 +8,13 @@
 #include "api/binding.h"
 #include "catalog/declared.h"
 #include "core/compare/apply.h"
+#include "core/compare/maps.h"
+#include "document/document.h"
 #include "judge/acceptance.h"
 #include "judge/check.h"
+#include "server/reading_json.h"
 #include "server/shape_json.h"
+#include "store/arrivals.h"
 
 PG_FUNCTION_INFO_V1(drift_accept);
 PG_FUNCTION_INFO_V1(drift_alter);
@@ -90,8 +94,23 @@ enum
 	ALTER_VENDOR,
 	ALTER_DESCRIPTION,
 	ALTER_RELATION,
-	ALTER_NEW_NAME
+	ALTER_NEW_NAME,
+	ALTER_READING,
+	ALTER_EXPECT_EVERY
 };
+
+static void
+alter_reading(DgContract *contract, Jsonb *changes)
+{
+	DgShape *shape = dg_shape_copy(dg_contract_shape(contract));
+
+	shape->reading = dg_reading_merge(shape->reading, changes);
+	dg_check_reading(shape->reading);
+	if (getKeyJsonValueFromContainer(&changes->root, "maps", strlen("maps"), NULL) != NULL)
+		dg_merge_map_keys(shape);
+	dg_contract_revise(contract, shape,
+					   (DgRevision){.reason = "alter", .summary = "reading changed"});
+}
 
 static void
 alter_contract(FunctionCallInfo fcinfo, const DgContract *unlocked)
@@ -113,6 +132,10 @@ alter_contract(FunctionCallInfo fcinfo, const DgContract *unlocked)
 	shape->rules = dg_rules_merge(shape->rules, dg_rules_argument(fcinfo, ALTER_RULES));
 	dg_contract_revise(contract, shape,
 					   (DgRevision){.reason = "alter", .summary = "rules changed"});
+	if (dg_has_argument(fcinfo, ALTER_READING))
+		alter_reading(contract, PG_GETARG_JSONB_P(ALTER_READING));
+	if (dg_has_argument(fcinfo, ALTER_EXPECT_EVERY))
+		dg_expect_files(contract->id, dg_argument(fcinfo, ALTER_EXPECT_EVERY, INTERVALOID));
 
 	if (dg_has_argument(fcinfo, ALTER_TAGS))
 		(void) dg_strings_from_array(PG_GETARG_ARRAYTYPE_P(ALTER_TAGS), "tags");

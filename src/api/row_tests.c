@@ -2,14 +2,15 @@
 #include "postgres.h"
 
 #include "catalog/pg_class.h"
-#include "executor/spi.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 #include "utils/guc.h"
 
 #include "api/arguments.h"
+#include "api/json_tests.h"
 #include "core/compare/match.h"
+#include "core/shape/types.h"
 #include "judge/check.h"
 
 PG_FUNCTION_INFO_V1(drift_test);
@@ -34,22 +35,20 @@ value_sql(const DgNode *live)
 static int64
 count_failures(const char *test, const char *value, const char *relation)
 {
-	const char *sql = psprintf(strcmp(test, "unique") == 0 ? COUNT_REPEATED_VALUES : COUNT_NULLS,
-							   value, relation);
-	int64 failures;
-	bool is_null;
+	return dg_count_by(psprintf(strcmp(test, "unique") == 0 ? COUNT_REPEATED_VALUES : COUNT_NULLS,
+								value, relation));
+}
 
-	SPI_connect();
-	if (SPI_execute(sql, false, 0) != SPI_OK_SELECT)
-		elog(ERROR, "could not run \"%s\"", sql);
-	failures =
-		DatumGetInt64(SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &is_null));
-	SPI_finish();
-	return failures;
+static bool
+is_json(const DgColumn *live)
+{
+	return strcmp(dg_storage_type(live), "json") == 0 ||
+		   strcmp(dg_storage_type(live), "jsonb") == 0;
 }
 
 static void
-test_columns(FunctionCallInfo fcinfo, const DgNode *parent, const char *relation)
+test_columns(FunctionCallInfo fcinfo, const DgShape *contract, const DgNode *parent,
+			 const char *relation)
 {
 	dg_checkpoint();
 	for (int i = 0; i < parent->children.count; i++)
@@ -67,7 +66,10 @@ test_columns(FunctionCallInfo fcinfo, const DgNode *parent, const char *relation
 						  DG_VALUES(dg_text(node->path), dg_text(tests.items[t]),
 									dg_int8(count_failures(tests.items[t], value_sql(node->partner),
 														   relation))));
-		test_columns(fcinfo, node, relation);
+		if (node->children.count > 0 && node->partner != NULL && is_json(node->partner->column))
+			dg_test_json_paths(fcinfo, contract, node, value_sql(node->partner), relation);
+		else
+			test_columns(fcinfo, contract, node, relation);
 	}
 }
 
@@ -108,7 +110,7 @@ test_contract(FunctionCallInfo fcinfo, DgContract *contract)
 	settings_level = NewGUCNestLevel();
 	(void) set_config_option("row_security", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE,
 							 true, 0, false);
-	test_columns(fcinfo, root, name);
+	test_columns(fcinfo, dg_contract_shape(contract), root, name);
 	AtEOXact_GUC(false, settings_level);
 	SetUserIdAndSecContext(caller, security_context);
 }

@@ -88,9 +88,15 @@ error_of(void (*work)(void *), void *argument)
 ErrorData *
 dg_attempt(void (*work)(void *), void *argument)
 {
+	return dg_attempt_catching(work, argument, is_about_input);
+}
+
+ErrorData *
+dg_attempt_catching(void (*work)(void *), void *argument, bool (*is_wanted)(int))
+{
 	ErrorData *error = error_of(work, argument);
 
-	if (error != NULL && !is_about_input(error->sqlerrcode))
+	if (error != NULL && !is_wanted(error->sqlerrcode))
 		ReThrowError(error);
 	return error;
 }

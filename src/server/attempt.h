@@ -11,4 +11,7 @@ extern ErrorData *dg_attempt(void (*work)(void *), void *argument);
 /* The same, but only a cancel or a failure of the server itself is raised again. */
 extern bool dg_succeeds(void (*work)(void *), void *argument);
 
+/* The same, for the errors whose SQLSTATE is_wanted picks. */
+extern ErrorData *dg_attempt_catching(void (*work)(void *), void *argument, bool (*is_wanted)(int));
+
 #endif

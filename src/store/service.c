@@ -1,6 +1,7 @@
 /* The service role, and what monitors, connections and channels have in common. */
 #include "postgres.h"
 
+#include "store/arrivals.h"
 #include "store/connections.h"
 #include "store/locks.h"
 #include "store/outbox.h"
@@ -83,6 +84,7 @@ dg_drop_attachments(const DgContract *contract)
 		"DELETE FROM driftguard.connection WHERE org = $1 AND contract_id = $2 RETURNING id",
 		DG_VALUES(dg_text(contract->org), dg_int8(contract->id)));
 
+	dg_forget_arrivals(contract->id);
 	dg_outbox_discard(channels);
 	for (int i = 0; i < connections.count; i++)
 		dg_connection_forget_files(dg_cell(connections, i, 0));

@@ -54,6 +54,7 @@ SELECT drift_ignore(max(id), 'known') FROM driftguard.events;
 SELECT drift_check('feed', drift_infer('{"key": 1}', source => 'tuesday.json'));
 SELECT drift_resolve(max(id)) FROM driftguard.events;
 SELECT drift_monitor_create('feed');
+SELECT drift_alter('feed', expect_every => '1 day');
 SELECT drift_connection_create('drop', 'minio', 'feed', '{"bucket_name": "b"}', 'gAAAAAb');
 SELECT driftguard.service_take_file(id, 'a.json', 2, now(), '{}', NULL) FROM driftguard.connection;
 

@@ -7,6 +7,10 @@ NEEDS_THE_UPDATE: list[str] = [
 
 # Statements that call new functions or pass new arguments. Each must succeed after the update.
 NEW_CALLS: list[str] = [
+    """SELECT drift_alter('feed', reading => '{"allow_empty": true}', expect_every => '1 ms')""",
+    "SELECT drift_check_arrivals()",
+    "SELECT drift_check_file('feed', '')",
+    """SELECT drift_infer('a~b', reading => '{"delimiter": "~"}'), drift_infer_rows('{}')""",
 ]
 
 # Rows of old_store.verdicts() that only one of the versions gives. The changelog lists each.
