@@ -11,6 +11,7 @@
 #include "judge/approval.h"
 #include "judge/excuses.h"
 #include "server/violation.h"
+#include "store/installation.h"
 
 #define MAX_DETAIL_LINES 20
 #define MAX_ACCEPT_BYTES 300
@@ -205,6 +206,19 @@ whereabouts(DgRecording recording)
 	}
 }
 
+static const char *
+approval_advice(const DgRefusal *refusal)
+{
+	if (refusal->recording.state != DG_RECORDED || !dg_store_is_updated())
+		return "";
+	if (refusal->contract_count > 1)
+		return psprintf(" Each of the %d contracts has an event, and drift_approve() of them all "
+						"lets it through once.",
+						refusal->contract_count);
+	return psprintf(" drift_approve(" INT64_FORMAT ") lets it through once.",
+					refusal->recording.first_event);
+}
+
 void
 dg_refuse(DgRefusal *refusal)
 {
@@ -222,5 +236,6 @@ dg_refuse(DgRefusal *refusal)
 				errmsg("driftguard refused DDL by role \"%s\" without an event: %s", refusal->actor,
 					   dg_strings_join(refusal->lines, "; ")));
 	dg_violation_raise(refusal->lines,
-					   psprintf("%s %s", way_forward(refusal), whereabouts(refusal->recording)));
+					   psprintf("%s %s%s", way_forward(refusal), whereabouts(refusal->recording),
+								approval_advice(refusal)));
 }

@@ -56,6 +56,8 @@ CALLS = {
         "drift_import_model('new', '-- contract: true\nSELECT 1::int AS id')",
         f"drift_resolve({PENDING}, update_contract => true)",
         f"drift_ignore({PENDING})",
+        f"drift_approve({PENDING})",
+        "drift_deprecate('secret', 'amount', 'tomorrow')",
         "drift_monitor_create('secret_feed')",
         "drift_monitor_pause('secret_feed')",
         "drift_monitor_resume('secret_feed')",
@@ -99,7 +101,7 @@ CALLS = {
 
 VIEWS = {
     "viewer": "contracts versions watches events inbox sightings reviews monitors channels"
-    " connections files".split(),
+    " approvals connections files".split(),
     "admin": ["members", "usage"],
 }
 
@@ -150,6 +152,9 @@ UPDATE driftguard.monitor SET token_sha256 = 'token';
 SELECT drift_connection_create('secret', 's3', 'secret_feed', '{"bucket_name": "b"}', 'gAAAAAa');
 SELECT driftguard.service_take_file(1, 'a.json', 2, now(), '{"id": "x"}', NULL);
 SELECT drift_ignore(event_id) FROM drift_check('secret_feed', drift_infer('{"id": true}'));
+SELECT drift_check('secret_feed', drift_infer('{"id": []}'));
+UPDATE driftguard.event SET blocked = true WHERE status = 'pending';
+SELECT drift_approve(max(id)) FROM driftguard.inbox;
 """
 
 # A copy of each of the system's functions, operators and relations, of the common types, and of our
