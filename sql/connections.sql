@@ -10,7 +10,10 @@ COMMENT ON FUNCTION driftguard.file_digest IS 'What tells one version of a file 
 CREATE VIEW driftguard.connections WITH (security_barrier) AS
 SELECT n.name, n.kind, c.name AS contract, n.options, n.file_pattern, n.poll_interval_minutes,
        n.paused, n.health, n.failures, n.last_error, n.last_polled_at, n.next_poll_at,
-       n.created_by, n.created_at, n.org
+       n.created_by, n.created_at, n.org,
+       (SELECT max(arrived_at) FROM driftguard.arrival a
+        WHERE a.contract_id = c.id AND a.origin = 'connection' AND a.name = n.name
+          AND a.arrived_at >= n.created_at) AS last_file_at
 FROM driftguard.connection n
 JOIN driftguard.contract c ON c.id = n.contract_id
 WHERE n.org = (SELECT driftguard.visible_org('viewer'));
@@ -101,7 +104,7 @@ COMMENT ON FUNCTION driftguard.service_new_files IS
     'For the program: the files of a listing that have not been taken, oldest first';
 
 CREATE FUNCTION driftguard.take_document(contract_id bigint, connection text, document bytea,
-                                         source text)
+                                         source text, error text)
     RETURNS jsonb
     AS 'MODULE_PATHNAME', 'dg_take_connection_document' LANGUAGE c;
 COMMENT ON FUNCTION driftguard.take_document IS 'What drift_ingest does, for a connection''s file';
@@ -115,7 +118,7 @@ AS $$
 DECLARE
     source driftguard.connection;
     digest bytea := driftguard.file_digest(name, size, modified_at);
-    event_id bigint;
+    reply jsonb;
 BEGIN
     PERFORM driftguard.require_service();
     SELECT * INTO source FROM driftguard.connection n WHERE n.id = connection_id FOR KEY SHARE;
@@ -127,18 +130,16 @@ BEGIN
     ON CONFLICT DO NOTHING;
     IF NOT FOUND THEN
         RETURN 'skipped';
-    ELSIF error IS NOT NULL THEN
-        RETURN 'unreadable';
     END IF;
 
-    event_id := driftguard.take_document(source.contract_id, source.name, document, name)
-                ->> 'event_id';
-    IF event_id IS NULL THEN
+    reply := driftguard.take_document(source.contract_id, source.name, document, name, error);
+    IF reply ->> 'event_id' IS NULL THEN
         RETURN 'clean';
     END IF;
-    UPDATE driftguard.taken_file f SET event_id = event_id
+    UPDATE driftguard.taken_file f
+    SET event_id = (reply -> 'event_id')::bigint, error = reply ->> 'error'
     WHERE f.connection_id = connection_id AND f.digest = digest;
-    RETURN 'drifted';
+    RETURN CASE WHEN reply ? 'error' THEN 'unreadable' ELSE 'drifted' END;
 END
 $$;
 COMMENT ON FUNCTION driftguard.service_take_file IS

@@ -23,6 +23,8 @@ CALL driftguard.add_arguments(
     '{reading, expect_every}', '{jsonb, interval}');
 CALL driftguard.add_arguments('@extschema@.drift_ingest(bytea, bytea, text)',
                               '{charset, error, raise}', '{text, text, boolean}');
+CALL driftguard.add_arguments('driftguard.take_document(bigint, text, bytea, text)',
+                              '{error}', '{text}');
 
 \ir ../definitions.sql
 

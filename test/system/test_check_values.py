@@ -43,9 +43,9 @@ def random_field(rng: random.Random, type_name: str) -> str:
     return value
 
 
-def copy_error(db, table: str, text: str) -> psycopg2.Error | None:
+def copy_error(connection, table: str, text: str) -> psycopg2.Error | None:
     try:
-        with db.connection.cursor() as cursor:
+        with connection.cursor() as cursor:
             cursor.copy_expert(f"COPY {table} FROM STDIN (FORMAT csv, HEADER)", io.StringIO(text))
     except (psycopg2.DataError, psycopg2.errors.NotNullViolation) as error:
         return error
@@ -55,6 +55,7 @@ def copy_error(db, table: str, text: str) -> psycopg2.Error | None:
 def test_a_file_has_a_finding_exactly_when_copy_refuses_it(db):
     rng = random.Random(14)
     db.execute(SETUP)
+    loader = db.connect()
     outcomes = []
     for number, type_name in enumerate(VALUES):
         table = f"t{number}"
@@ -68,7 +69,7 @@ def test_a_file_has_a_finding_exactly_when_copy_refuses_it(db):
             ]
             text = "a,id,b\n" + "".join(rows)
             findings = db.execute(FINDINGS, [table, text.encode()])
-            error = copy_error(db, table, text)
+            error = copy_error(loader, table, text)
             outcomes.append(error is None)
             assert bool(findings) == (error is not None), (type_name, other, text, findings, error)
 
