@@ -12,6 +12,7 @@
 #include "document/document.h"
 #include "judge/acceptance.h"
 #include "judge/check.h"
+#include "judge/foreign_keys.h"
 #include "server/reading_json.h"
 #include "server/shape_json.h"
 #include "store/arrivals.h"
@@ -62,6 +63,7 @@ accept_live(DgContract *contract, const DgStrings *columns, const char *note)
 		dg_acceptance_adopt_constraints(&next, NULL);
 	if (next.differs)
 		dg_contract_accept(contract, &next, (DgRevision){.reason = "accept", .note = note});
+	dg_follow_accepted_renames(contract, next.changes);
 }
 
 Datum

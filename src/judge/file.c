@@ -8,6 +8,7 @@
 #include "core/compare/diff.h"
 #include "core/compare/document_diff.h"
 #include "document/document.h"
+#include "judge/deprecation.h"
 #include "judge/file.h"
 #include "server/attempt.h"
 #include "server/compat.h"
@@ -59,7 +60,7 @@ read_and_compare(void *state)
 	examination->drift->observed =
 		dg_document_shape(file, examination->reading, examination->contract);
 	examination->drift->changes =
-		dg_diff(examination->contract, examination->drift->observed, NULL);
+		dg_allow_lapsed(dg_diff(examination->contract, examination->drift->observed, NULL));
 }
 
 /* Any other error, such as a cancel or a full disk, says nothing about the file. */

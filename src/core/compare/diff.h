@@ -3,19 +3,7 @@
 #define DG_DIFF_H
 
 #include "core/compare/change.h"
-
-/* Both are whole paths: "from" in the source's names and "to" in the target's. */
-typedef struct DgRename
-{
-	const char *from;
-	const char *to;
-} DgRename;
-
-typedef struct DgRenames
-{
-	DgRename *items;
-	int count;
-} DgRenames;
+#include "core/compare/known_renames.h"
 
 /*
  * How target differs from source, under source's rules, in the order of source's columns.

@@ -2,7 +2,7 @@
 #ifndef DG_MATCH_H
 #define DG_MATCH_H
 
-#include "core/compare/diff.h"
+#include "core/compare/known_renames.h"
 #include "core/shape/tree.h"
 
 /*
