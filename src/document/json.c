@@ -99,6 +99,32 @@ number_type(DgSpan text)
 	return DG_INFERRED_INTEGER;
 }
 
+/* To JSON Schema, 1.0 and 1.5e1 are integers. */
+static bool
+is_whole(DgSpan number)
+{
+	const char *point = memchr(number.start, '.', dg_span_length(number));
+	const char *at = number.start;
+	int64 places; /* from the point to the last digit that is not zero */
+	int64 exponent = 0;
+	const char *last = NULL;
+	bool is_negative = false;
+
+	for (; at < number.end && *at != 'e' && *at != 'E'; at++)
+		if (*at >= '1' && *at <= '9')
+			last = at;
+	if (last == NULL)
+		return true;
+	point = point ? point : at;
+	places = last > point ? last - point : last + 1 - point;
+	for (; at < number.end && exponent < PG_INT32_MAX; at++)
+		if (dg_is_digit(*at))
+			exponent = exponent * 10 + (*at - '0');
+		else
+			is_negative |= *at == '-';
+	return places <= (is_negative ? -exponent : exponent);
+}
+
 /* For a string, a number or a boolean whose text matters. False if it stands for a null. */
 static bool
 note_text(JsonReader *reader, DgPathNode *node, DgSpan token)
@@ -143,8 +169,10 @@ note_value(JsonReader *reader, DgPathNode *node)
 		case JSON_TOKEN_NUMBER:
 			if (node->wants_values)
 				note_text(reader, node, token);
-			if (node->type != DG_INFERRED_NUMBER)
+			if (node->type != DG_INFERRED_NUMBER || !node->has_fraction)
 				type = number_type(token);
+			if (type == DG_INFERRED_NUMBER && !node->has_fraction)
+				node->has_fraction = !is_whole(token);
 			break;
 		case JSON_TOKEN_TRUE:
 		case JSON_TOKEN_FALSE:

@@ -238,11 +238,12 @@ is_optional(const DgPathNode *node)
 }
 
 static const DgFacts *
-facts_of(const DgPathNode *node)
+facts_of(const DgPathNode *node, DgOrigin format)
 {
 	DgFacts *facts = dg_alloc(sizeof(DgFacts));
 
 	*facts = node->facts;
+	facts->is_whole = format == DG_JSON && node->type == DG_INFERRED_NUMBER && !node->has_fraction;
 	facts->date_styles = node->type == DG_INFERRED_DATE || node->type == DG_INFERRED_TIMESTAMP
 							 ? dg_date_styles_merge(facts->date_styles, 0)
 							 : 0;
@@ -268,7 +269,7 @@ dg_outline_shape(const DgOutline *outline)
 			.type = dg_inferred_names[node->type],
 			.optional = is_optional(node),
 			.format_version = node->format_version,
-			.facts = facts_of(node),
+			.facts = facts_of(node, outline->format),
 		};
 
 		DG_APPEND(shape->columns, column);

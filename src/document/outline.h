@@ -32,6 +32,7 @@ typedef struct DgPathNode
 	DgInferred type;
 	const char *format_version;
 	DgFacts facts;
+	bool has_fraction;			/* it had a JSON number that is not whole */
 	bool is_map;				/* its keys are data, and share one child */
 	bool wants_values;			/* its values go to dg_note_value */
 	int value_count;			/* under keep_values: none, one or more */

@@ -1,7 +1,7 @@
 /*
  * The keys of a shape that are about documents.
  *
- * Nulls, date spellings and namespaces belong to columns, but are listed by path beside them. Two
+ * Nulls, whole numbers, date spellings and namespaces are listed by path beside the columns. Two
  * files with the same names and types thus have equal "columns", however they are spelled.
  */
 #include "postgres.h"
@@ -15,7 +15,7 @@ bool
 dg_is_document_key(const DgMember *member)
 {
 	return dg_member_is(member, "reading") || dg_member_is(member, "layout") ||
-		   dg_member_is(member, "nulls");
+		   dg_member_is(member, "nulls") || dg_member_is(member, "whole");
 }
 
 /* A path may be listed after its column was taken out by hand. What is said of it is dropped. */
@@ -69,6 +69,7 @@ dg_read_document_keys(const JsonbValue *object, DgShape *shape)
 {
 	DgMember member = dg_members_of(object, "the shape");
 	DgStrings nulls = {0};
+	DgStrings whole = {0};
 	DgMap columns = {0};
 
 	for (int i = 0; i < shape->columns.count; i++)
@@ -83,9 +84,13 @@ dg_read_document_keys(const JsonbValue *object, DgShape *shape)
 			shape->layout = read_layout(&member.value, &columns);
 		else if (dg_member_is(&member, "nulls"))
 			nulls = dg_member_strings(&member);
+		else if (dg_member_is(&member, "whole"))
+			whole = dg_member_strings(&member);
 	}
 	for (int i = 0; i < nulls.count; i++)
 		facts_at(&columns, nulls.items[i])->has_nulls = true;
+	for (int i = 0; i < whole.count; i++)
+		facts_at(&columns, whole.items[i])->is_whole = true;
 }
 
 static void
@@ -111,6 +116,7 @@ void
 dg_put_document_keys(JsonbParseState **state, const DgShape *shape)
 {
 	DgStrings nulls = {0};
+	DgStrings whole = {0};
 
 	if (shape->reading != NULL)
 	{
@@ -120,9 +126,16 @@ dg_put_document_keys(JsonbParseState **state, const DgShape *shape)
 		pushJsonbValue(state, WJB_VALUE, &settings);
 	}
 	for (int i = 0; i < shape->columns.count && dg_shape_is_document(shape); i++)
-		if (dg_facts(&shape->columns.items[i])->has_nulls)
-			DG_APPEND(nulls, shape->columns.items[i].name);
+	{
+		const DgColumn *column = &shape->columns.items[i];
+
+		if (dg_facts(column)->has_nulls)
+			DG_APPEND(nulls, column->name);
+		if (dg_facts(column)->is_whole)
+			DG_APPEND(whole, column->name);
+	}
 	dg_json_put_strings(state, "nulls", nulls, false);
+	dg_json_put_strings(state, "whole", whole, false);
 	if (!shape->layout.is_stated)
 		return;
 	dg_json_begin(state, "layout", WJB_BEGIN_OBJECT);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/compare/document_diff.h"
+#include "core/compare/maps.h"
 #include "core/compare/match.h"
 #include "core/shape/constraint.h"
 #include "core/shape/expression.h"
@@ -402,8 +403,9 @@ compare_constraints(Diff *diff, DgNode *root)
 }
 
 DgChanges
-dg_diff(const DgShape *source, const DgShape *target, const DgRenames *known)
+dg_diff(const DgShape *source, const DgShape *given, const DgRenames *known)
 {
+	const DgShape *target = dg_with_maps_of(source, given);
 	Diff diff = {.source = source, .target = target, .scope = dg_scope(target, source)};
 	DgNode *root = dg_match(source, target, known);
 

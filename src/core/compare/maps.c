@@ -1,4 +1,4 @@
-/* Takes the keys of maps out of a contract. */
+/* Takes the keys of maps out of a shape. */
 #include "core/compare/maps.h"
 
 #include <string.h>
@@ -10,6 +10,7 @@
 typedef struct Merger
 {
 	const DgShape *shape;
+	DgMap maps; /* the paths in the shape's "maps" */
 	DgColumns columns;
 } Merger;
 
@@ -39,7 +40,11 @@ add_column(Merger *merger, const char *path, DgNodes nodes, bool is_optional)
 		DgFacts *facts = dg_facts_to_change(&column);
 
 		is_implied &= nodes.items[i]->is_implied;
+		facts->is_whole = (facts->is_whole || !dg_same(column.type, "number")) &&
+						  (dg_facts(other)->is_whole || !dg_same(other->type, "number"));
+		facts->has_nulls |= dg_facts(other)->has_nulls;
 		column.type = merged_type(merger, column.type, other->type);
+		facts->is_whole &= dg_same(column.type, "number");
 		column.optional |= other->optional;
 		facts->value = NULL;
 		facts->date_styles = dg_date_styles_merge(facts->date_styles, dg_facts(other)->date_styles);
@@ -55,14 +60,25 @@ is_key(const Merger *merger, const DgNode *node)
 		   !(merger->shape->origin == DG_XML && dg_path_step_is_attribute(node->name));
 }
 
+/* A null, a scalar or an array lacks no key, since it could have none. */
+static bool
+shows_keys(const DgNode *node)
+{
+	return node->column == NULL || dg_same(node->column->type, "object") ||
+		   node->children.count > (dg_node_element(node) != NULL ? 1 : 0);
+}
+
 static void
 add_children(Merger *merger, const char *path, DgNodes parents)
 {
-	bool is_map = dg_strings_contain(merger->shape->reading->maps, path);
+	bool is_map = dg_map_get(&merger->maps, path) != NULL;
 	DgStrings names = {0};
 	DgMap by_name = {0};
+	int with_keys = 0;
 
 	dg_checkpoint();
+	for (int p = 0; p < parents.count; p++)
+		with_keys += shows_keys(parents.items[p]);
 	for (int p = 0; p < parents.count; p++)
 		for (int i = 0; i < parents.items[p]->children.count; i++)
 		{
@@ -84,8 +100,9 @@ add_children(Merger *merger, const char *path, DgNodes parents)
 	{
 		const DgNodes *same = dg_map_get(&by_name, names.items[i]);
 		const char *child_path = dg_path_join(path, names.items[i]);
+		bool is_key_of_some = strcmp(names.items[i], DG_ELEMENT) != 0 && same->count < with_keys;
 
-		add_column(merger, child_path, *same, same->count < parents.count);
+		add_column(merger, child_path, *same, is_key_of_some);
 		add_children(merger, child_path, *same);
 	}
 }
@@ -99,7 +116,24 @@ dg_merge_map_keys(DgShape *shape)
 	if (shape->reading == NULL || shape->reading->maps.count == 0 || !dg_shape_is_document(shape) ||
 		shape->origin == DG_CSV || shape->origin == DG_X12)
 		return;
+	for (int i = 0; i < shape->reading->maps.count; i++)
+		dg_map_put(&merger.maps, shape->reading->maps.items[i], shape);
 	root = dg_tree(shape, shape);
 	add_children(&merger, "", (DgNodes){&root, 1});
 	shape->columns = merger.columns;
+}
+
+const DgShape *
+dg_with_maps_of(const DgShape *contract, const DgShape *document)
+{
+	DgStrings maps = contract->reading ? contract->reading->maps : (DgStrings){0};
+	DgShape *merged;
+
+	if (maps.count == 0 || !dg_shape_is_document(document) ||
+		(document->reading != NULL && dg_strings_without(maps, document->reading->maps).count == 0))
+		return document;
+	merged = dg_shape_copy(document);
+	merged->reading = contract->reading;
+	dg_merge_map_keys(merged);
+	return merged;
 }

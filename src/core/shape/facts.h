@@ -12,6 +12,7 @@
 typedef struct DgFacts
 {
 	bool has_nulls;
+	bool is_whole;	   /* its JSON numbers may be written as 1.0 or 1e3, but none has a fraction */
 	const char *value; /* under keep_values, of a path that occurs once */
 	DgDateStyles date_styles;
 	DgStrings namespaces; /* empty if an XML element always has its parent's */

@@ -125,6 +125,19 @@ static const struct
 	{"mixed", DG_MIXED},
 };
 
+static const struct
+{
+	const char *name;
+	DgBase base;
+} categories[] = {
+	[DG_ANY_INTEGER] = {"any integer", DG_BIGINT},
+	[DG_ANY_STRING] = {"any string", DG_TEXT},
+	[DG_ANY_TIMESTAMP] = {"any timestamp", DG_TIMESTAMPTZ},
+	[DG_ANY_TIME] = {"any time", DG_TIME},
+	[DG_ANY_DATE] = {"any date", DG_TIMESTAMPTZ},
+	[DG_ANY_LIST] = {"any list", DG_ANY_ARRAY},
+};
+
 /* clang-format off */
 static const char *const interval_fields[] = {
 	" year", " month", " day", " hour", " minute", " second", " year to month", " day to hour",
@@ -269,6 +282,9 @@ dg_type_parse(const char *text)
 	}
 	words = take_interval_fields(take_modifiers(name, &type), &type);
 	type.base = base_spelled(words);
+	for (int i = DG_ANY_INTEGER; type.base == DG_OTHER && i < DG_LENGTH(categories); i++)
+		if (!type.is_array && strcmp(name, categories[i].name) == 0)
+			return (DgType){.base = categories[i].base, .category = (DgTypeCategory) i};
 	if (type.base == DG_OTHER)
 		return (DgType){.name = name, .is_array = type.is_array};
 	settle_modifiers(&type, words);

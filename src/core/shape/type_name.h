@@ -38,6 +38,18 @@ typedef enum DgBase
 	DG_MIXED
 } DgBase;
 
+/* A category, such as "any integer", is met by several types. Its base is the widest of them. */
+typedef enum DgTypeCategory
+{
+	DG_ONE_TYPE,
+	DG_ANY_INTEGER,
+	DG_ANY_STRING,
+	DG_ANY_TIMESTAMP,
+	DG_ANY_TIME,
+	DG_ANY_DATE,
+	DG_ANY_LIST
+} DgTypeCategory;
+
 #define DG_MAX_MODIFIERS 2
 
 typedef struct DgType
@@ -48,6 +60,7 @@ typedef struct DgType
 	int modifier_count;
 	int modifiers[DG_MAX_MODIFIERS];
 	bool is_array;
+	DgTypeCategory category;
 } DgType;
 
 /* Never fails: what cannot be read is a DG_OTHER of that name. */

@@ -276,12 +276,41 @@ fit_of_document(const DgShape *source, const DgColumn *expected, const DgShape *
 	if (evidence_fits(actual->type, target->origin, expected) ||
 		is_known_to_load(expected, target->origin, actual))
 		return DG_FITS;
+	if (dg_facts(expected)->is_whole && dg_facts(actual)->is_whole &&
+		strcmp(expected->type, "integer") == 0)
+		return DG_FITS;
 
 	/* A table's integer column does not widen with the file: the fraction would not load. */
 	if (dg_shape_rule(source, DG_ALLOW_WIDENING) && source->origin != DG_RELATION &&
 		strcmp(expected->type, "integer") == 0 && strcmp(actual->type, "number") == 0)
 		return DG_WIDER;
 	return DG_DIFFERS;
+}
+
+/* Could the column hold the values of a category? A domain counts as its base type. */
+static bool
+is_in_category(DgTypeCategory category, const DgColumn *column)
+{
+	DgType type = dg_type_parse(dg_storage_type(column));
+
+	if (category == DG_ANY_LIST)
+		return type.is_array || type.base == DG_ANY_ARRAY || is_json(type);
+	if (type.is_array || column->states_fields)
+		return false;
+	switch (category)
+	{
+		case DG_ANY_INTEGER:
+			return is_numeric(type) && !takes_fractions(type);
+		case DG_ANY_STRING:
+			return is_string(type) || type.base == DG_OTHER ||
+				   (type.base >= DG_INTERVAL && type.base <= DG_VARBIT);
+		case DG_ANY_TIMESTAMP:
+			return type.base == DG_TIMESTAMP || type.base == DG_TIMESTAMPTZ;
+		case DG_ANY_TIME:
+			return type.base == DG_TIME || type.base == DG_TIMETZ;
+		default:
+			return type.base >= DG_DATE && type.base <= DG_TIMETZ;
+	}
 }
 
 /* A domain can be dropped and made again over another type. */
@@ -321,6 +350,7 @@ dg_type_fit(const DgShape *source, const DgColumn *expected, const DgShape *targ
 			const DgColumn *actual)
 {
 	bool exact = dg_shape_rule(source, DG_EXACT_TYPES);
+	DgTypeCategory category;
 	DgFit best;
 
 	if (expected->type == NULL || actual->type == NULL)
@@ -336,6 +366,10 @@ dg_type_fit(const DgShape *source, const DgColumn *expected, const DgShape *targ
 		return fit_of_document(source, expected, target, actual);
 	if (dg_shape_is_document(source) && evidence_fits(expected->type, source->origin, actual))
 		return DG_FITS;
+
+	category = dg_type_parse(expected->type).category;
+	if (category != DG_ONE_TYPE)
+		return is_in_category(category, actual) ? DG_FITS : DG_DIFFERS;
 
 	best = fit_of_names(expected->type, actual->type, exact);
 	for (int i = 0; !exact && i < actual->base_types.count; i++)
@@ -355,7 +389,7 @@ type_text(const DgShape *shape, const char *name, bool exact, bool with_modifier
 {
 	DgType type = dg_type_parse(name);
 
-	if (dg_shape_is_document(shape) || type.base == DG_OTHER)
+	if (dg_shape_is_document(shape) || type.base == DG_OTHER || type.category != DG_ONE_TYPE)
 		return name;
 	if (exact)
 		return type.base > DG_NUMBER ? name : dg_type_sql(type);
