@@ -11,6 +11,7 @@
 
 #include "api/arguments.h"
 #include "core/shape/tree.h"
+#include "core/shape/type_name.h"
 #include "core/shape/types.h"
 #include "server/attempt.h"
 #include "server/compat.h"
@@ -104,7 +105,9 @@ type_sql(const DgNode *node)
 	const char *known = type ? dg_type_as_sql(type) : "text";
 
 	dg_checkpoint();
-	if (element != NULL)
+
+	/* Only "array" leaves its element open. jsonb and integer[] are whole types already. */
+	if (element != NULL && (type == NULL || dg_type_parse(type).base == DG_ANY_ARRAY))
 		return psprintf("%s[]", type_sql(element));
 	if (type == NULL && node->children.count > 0)
 		return "jsonb";

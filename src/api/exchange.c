@@ -25,6 +25,20 @@ schema_argument(FunctionCallInfo fcinfo, int position)
 	return parsed.name;
 }
 
+/* A schema whose title happens to be a table's name must not replace that table's contract. */
+static void
+require_same_subject(DgContract *existing, const DgDraft *draft)
+{
+	if (!draft->is_complete && dg_shape_is_document(draft->shape) &&
+		existing->relation.name != NULL && !dg_shape_is_document(dg_contract_shape(existing)))
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg(
+				"contract \"%s\" guards relation %s, so a schema for documents cannot replace it",
+				existing->name, dg_relation_text(existing->relation)),
+			errhint("Give one of the two another name."));
+}
+
 static void
 report_binding(const DgContract *existing, const DgDraft *draft)
 {
@@ -106,6 +120,7 @@ store(const char *org, const DgDraft *draft)
 					   contract->name));
 			return false;
 		}
+		require_same_subject(contract, draft);
 		report_binding(contract, draft);
 		if (!draft->is_complete)
 			definition.shape = dg_with_local_settings(draft->shape, dg_contract_shape(contract));
@@ -114,7 +129,7 @@ store(const char *org, const DgDraft *draft)
 	annotate(contract, draft);
 	if (draft->is_complete && draft->retired != contract->retired)
 	{
-		contract->retired = draft->retired && contract->mode == DG_OFF;
+		contract->retired = draft->retired && contract->mode <= DG_TRACK;
 		dg_contract_save_binding(contract);
 	}
 	return true;

@@ -24,13 +24,21 @@ dg_relation_exists(DgRelationName relation)
 }
 
 DgDraft *
-dg_draft_new(DgRelationName relation)
+dg_draft_new_unbound(const char *name)
 {
 	DgDraft *draft = palloc0(sizeof(DgDraft));
 
-	draft->name = dg_default_contract_name(relation);
-	draft->relation = relation;
+	draft->name = name;
 	draft->shape = palloc0(sizeof(DgShape));
+	return draft;
+}
+
+DgDraft *
+dg_draft_new(DgRelationName relation)
+{
+	DgDraft *draft = dg_draft_new_unbound(dg_default_contract_name(relation));
+
+	draft->relation = relation;
 	draft->shape->rules.values[DG_IGNORE_CASE] = DG_YES;
 	return draft;
 }
@@ -144,8 +152,8 @@ dg_draft_add_tag(DgDraft *draft, const char *tag)
 		DG_APPEND(draft->tags, tag);
 }
 
-static const char *
-known_type(const DgDraft *draft, const char *column, const char *type)
+const char *
+dg_draft_known_type(const DgDraft *draft, const char *column, const char *type)
 {
 	const char *problem = "it is a template";
 	const char *spelled = type;
@@ -167,7 +175,7 @@ DgColumn *
 dg_draft_add_column(DgDraft *draft, const char *name, const char *type)
 {
 	DgColumns *columns = &draft->shape->columns;
-	DgColumn column = {.name = name, .type = type ? known_type(draft, name, type) : NULL};
+	DgColumn column = {.name = name, .type = type ? dg_draft_known_type(draft, name, type) : NULL};
 
 	dg_checkpoint();
 	DG_APPEND(*columns, column);

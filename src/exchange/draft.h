@@ -37,6 +37,9 @@ extern bool dg_relation_exists(DgRelationName relation);
 /* A draft with no columns, named as drift_capture would name it. */
 extern DgDraft *dg_draft_new(DgRelationName relation);
 
+/* A draft with no columns and no relation, for documents. */
+extern DgDraft *dg_draft_new_unbound(const char *name);
+
 /* Sets the mode and the rules of a model that dbt or KelpMesh builds. */
 extern void dg_draft_as_model(DgDraft *draft, bool is_enforced);
 
@@ -61,6 +64,9 @@ extern DgDraft *dg_draft_new_version(const char *schema, const char *name, const
 									 const char *defined_in, const char *latest);
 
 extern void dg_draft_add_tag(DgDraft *draft, const char *tag);
+
+/* The type as a contract stores it. NULL, with a NOTICE, if PostgreSQL does not know it. */
+extern const char *dg_draft_known_type(const DgDraft *draft, const char *column, const char *type);
 
 /* type may be NULL. The result is valid until the next column is added. */
 extern DgColumn *dg_draft_add_column(DgDraft *draft, const char *name, const char *type);

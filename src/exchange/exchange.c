@@ -21,6 +21,8 @@ typedef struct Format
 static const Format formats[] = {
 	{dg_dbt_manifest_recognises, dg_dbt_manifest_read, dg_dbt_manifest_filter},
 	{dg_odcs_recognises, dg_odcs_read, NULL},
+	{dg_openapi_recognises, dg_openapi_read, NULL},
+	{dg_json_schema_recognises, dg_json_schema_read, NULL},
 	{NULL, dg_dbt_schema_file_read, NULL},
 };
 

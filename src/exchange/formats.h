@@ -21,11 +21,12 @@ extern bool dg_odcs_recognises(const DgYaml *root);
 extern List *dg_odcs_read(const DgYaml *root, const char *schema);
 extern char *dg_odcs_write(List *drafts);
 
-extern List *dg_sql_model_read(const char *name, const char *sql, const char *schema);
+extern bool dg_json_schema_recognises(const DgYaml *root);
+extern List *dg_json_schema_read(const DgYaml *root, const char *schema);
 
-/* The custom properties of an ODCS object that carry what the standard has no key for. */
-#define DG_ODCS_CONTRACT "driftguardContract"
-#define DG_ODCS_SCHEMA "driftguardSchema"
-#define DG_ODCS_MODE "driftguardMode"
+extern bool dg_openapi_recognises(const DgYaml *root);
+extern List *dg_openapi_read(const DgYaml *root, const char *schema);
+
+extern List *dg_sql_model_read(const char *name, const char *sql, const char *schema);
 
 #endif

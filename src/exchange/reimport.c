@@ -3,12 +3,26 @@
 
 #include "core/support/map.h"
 #include "exchange/reimport.h"
+#include "server/reading_json.h"
+#include "server/value.h"
 
-/* Other tools' files cannot state these rules, so their stored values are kept. */
-static const DgRule local_rules[] = {
-	DG_ALLOW_ADDITIONAL_COLUMNS, DG_TREAT_RENAMES_AS_BREAKING, DG_ALLOW_WIDENING,
-	DG_IGNORE_ABSENT_OPTIONAL,	 DG_ACCEPT_COMPATIBLE,		   DG_ALLOW_DROP,
+/* The rules that other tools' files decide. Any other rule keeps its stored value. */
+static const DgRule file_rules[] = {
+	DG_CONSTRAINED_COLUMNS, DG_IGNORE_ADDITIONS, DG_ALLOW_REBUILD, DG_IGNORE_CASE, DG_EXACT_TYPES,
 };
+
+/* The maps of a document's shape go with its paths, so the file decides those too. */
+static const DgFileReading *
+merged_reading(const DgShape *imported, const DgShape *stored)
+{
+	const DgFileReading *reading = stored->reading;
+
+	if (reading != NULL && dg_shape_is_document(imported))
+		reading =
+			dg_reading_merge(reading, DatumGetJsonbP(dg_jsonb_from_text("{\"maps\": null}").datum));
+	return imported->reading ? dg_reading_merge(reading, (Jsonb *) imported->reading->json)
+							 : reading;
+}
 
 DgShape *
 dg_with_local_settings(const DgShape *imported, const DgShape *stored)
@@ -16,9 +30,12 @@ dg_with_local_settings(const DgShape *imported, const DgShape *stored)
 	DgShape *shape = dg_shape_copy(imported);
 	DgMap old_columns = {0};
 
-	for (int i = 0; i < DG_LENGTH(local_rules); i++)
-		if (stored->rules.values[local_rules[i]] != DG_UNSTATED)
-			shape->rules.values[local_rules[i]] = stored->rules.values[local_rules[i]];
+	shape->reading = merged_reading(imported, stored);
+	for (int rule = 0; rule < DG_RULE_COUNT; rule++)
+		if (stored->rules.values[rule] != DG_UNSTATED)
+			shape->rules.values[rule] = stored->rules.values[rule];
+	for (int i = 0; i < DG_LENGTH(file_rules); i++)
+		shape->rules.values[file_rules[i]] = imported->rules.values[file_rules[i]];
 	if (shape->rules.values[DG_CONSTRAINED_COLUMNS] == DG_YES)
 		shape->rules.values[DG_ALLOW_ADDITIONAL_COLUMNS] = DG_UNSTATED;
 

@@ -4,7 +4,8 @@
 
 #include "exchange/draft.h"
 
-/* The imported shape, with the stored one's severities and the rules that its file cannot state. */
+/* The imported shape, with the stored one's severities, reading and rules, where its file has no
+ * say. */
 extern DgShape *dg_with_local_settings(const DgShape *imported, const DgShape *stored);
 
 /* False if a file that only documents a table would replace a captured or defined contract. */

@@ -67,6 +67,67 @@ schema:
       - {name: local, logicalType: timestamp, logicalTypeOptions: {timezone: false}}
 $$));
 
+-- Otherwise a logical type is a category. Each line has the types that meet one.
+CREATE TYPE colour AS ENUM ('red');
+CREATE TYPE span AS (low int, high int);
+CREATE DOMAIN count AS bigint;
+CREATE TABLE kinds (a smallint, b bigint, c numeric(20), d numeric, e count, f real, g text, h char(2), i uuid, j colour,
+                    k bytea, l date, m timestamp, n timestamptz, o time, p timetz, q jsonb, r span, s int[], t boolean);
+CREATE FUNCTION pg_temp.meeting(version text, logical text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  PERFORM drift_import(format('{apiVersion: %s, schema: [{name: kinds, properties: [%s]}]}', version,
+                              string_agg(format('{name: %s, logicalType: %s}', attname, logical), ',')))
+    FROM pg_attribute WHERE attrelid = 'kinds'::regclass AND attnum > 0;
+  RETURN string_agg(atttypid::regtype::text, ', ' ORDER BY attnum) FROM pg_attribute
+    WHERE attrelid = 'kinds'::regclass AND attnum > 0 AND attname NOT IN (SELECT path FROM drift_diff('kinds'));
+END $$;
+SELECT logical, pg_temp.meeting('v3.1.0', logical)
+  FROM unnest('{integer, number, string, date, timestamp, time, object, array}'::text[]) AS logical;
+SELECT pg_temp.meeting('v3.0.2', 'date');
+SELECT drift_import(drift_export('kinds', 'odcs'));
+SELECT count(*) FROM drift_diff('kinds');
+SELECT drift_drop('kinds');
+DROP TABLE kinds;
+DROP TYPE colour, span, count;
+
+-- drift_ddl meets whatever is nested.
+SELECT drift_import($$
+schema:
+  - name: crates
+    properties:
+      - {name: a, logicalType: array, items: {physicalType: struct, properties: [{name: x, logicalType: string}]}}
+      - {name: b, physicalType: jsonb, items: {logicalType: object, properties: [{name: x, required: true}]}}
+      - {name: c, physicalType: "int[]", items: {logicalType: integer}}
+      - {name: d, logicalType: array, items: {logicalType: array, items: {logicalType: integer}}}
+      - {name: e, physicalType: text, properties: [{name: x}]}
+      - {name: f, properties: [{name: x, items: {properties: [{name: y}]}}]}
+$$);
+SELECT drift_ddl('crates') AS ddl \gset
+\echo :ddl
+:ddl
+SELECT count(*) FROM drift_diff('crates');
+SELECT drift_drop('crates');
+DROP TABLE crates;
+
+-- A file or a topic is bound to no table, and what it does not require may be absent.
+SELECT pg_temp.show(drift_import($$
+schema:
+  - name: returns
+    physicalType: Topic
+    properties:
+      - {name: id, logicalType: integer, required: true}
+      - {name: note, logicalType: string, required: false}
+      - {name: lines, logicalType: array, items: {properties: [{name: sku, required: true}]}}
+$$, 'unused'));
+SELECT summary FROM unnest(ARRAY['{"id": 1}', '{"note": "x"}', '{"id": 1, "lines": [{"qty": 1}]}']) AS document,
+  drift_check('returns', drift_infer(document));
+SELECT drift_import(drift_export('returns', 'odcs'));
+SELECT version FROM driftguard.contracts WHERE name = 'returns';
+
+-- A document's contract comes back as it was, though the standard has no words for some of it.
+SELECT drift_define('feed', drift_infer('[{"id": 1, "a.b": null, "m": [1]}, {"id": 2, "m": {"": true}}]'));
+SELECT drift_export('feed', 'odcs');
+
 -- A name may begin with its schema, if the database has one of that name.
 SELECT drift_import($$
 kind: DataContract

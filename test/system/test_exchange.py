@@ -147,3 +147,25 @@ def test_a_database_that_is_not_utf8(new_cluster) -> None:
     assert db.execute("SELECT name, shape->'columns'->0->>'name' FROM driftguard.contracts") == [
         ('"maß"', "größe")
     ]
+
+
+DOCUMENTS = {
+    "json": '[{"id": 1, "a.b": null, "": {"x": "2026-01-31"}, "m": [1.0]}, {"m": {"": true}}]',
+    "xml": '<a v="1"><b c="2">text</b><b.c/><d><e>31</e></d></a>',
+    "csv": "id;a.b;when\n1;;31/01/2026\n",
+    "kv": "[a.b]\nc.d = 1\n",
+    "x12": "ISA*00**00**ZZ*A*ZZ*B*260131*1200*U*00401*1*0*P*>~GS*PO*A*B*20260131*1200*1*X*004010~"
+           "ST*850*1~N1*ST*STORE~PO1*1*A>B~SE*4*1~GE*1*1~IEA*1*1~",
+}
+
+
+@pytest.mark.parametrize("file_format", DOCUMENTS)
+def test_odcs_keeps_the_contract_of_a_document(db: Database, file_format: str) -> None:
+    sample = [DOCUMENTS[file_format], file_format]
+    db.execute("SELECT drift_define('A Feed', drift_infer(%s, %s))", sample)
+    before = db.execute(STATE)
+
+    export_and_import(db, "odcs")
+
+    assert db.execute(STATE) == before
+    assert db.execute("SELECT * FROM drift_diff('A Feed', drift_infer(%s, %s))", sample) == []

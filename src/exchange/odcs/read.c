@@ -1,37 +1,20 @@
 /*
  * Reads a contract of the Open Data Contract Standard, version 3.
  *
- * Each object of its "schema" becomes a draft. Nested properties become paths, as in a document.
+ * Each object of its "schema" becomes a draft. A file or a topic is bound to no relation.
  */
 #include "postgres.h"
 
 #include "catalog/namespace.h"
+#include "utils/fmgrprotos.h"
 
 #include "core/support/map.h"
-#include "core/support/path.h"
 #include "exchange/draft.h"
 #include "exchange/formats.h"
-
-/* What JDBC reports as the length of a type that has no limit. */
-#define UNLIMITED_LENGTH "2147483647"
-
-/* Every path repeats its parent's, so a long one would multiply the file. */
-#define MAX_PARENT_BYTES 1000
-
-/* The types that a logical type's options stand for, where they are not its default. */
-static const struct
-{
-	const char *logical;
-	const char *option;
-	const char *value;
-	const char *type;
-} refined_types[] = {
-	{"integer", "format", "i8", "smallint"},		  {"integer", "format", "u8", "smallint"},
-	{"integer", "format", "i16", "smallint"},		  {"integer", "format", "u32", "bigint"},
-	{"integer", "format", "i64", "bigint"},			  {"integer", "format", "u64", "number"},
-	{"integer", "format", "i128", "number"},		  {"integer", "format", "u128", "number"},
-	{"timestamp", "timezone", "true", "timestamptz"}, {"time", "timezone", "true", "timetz"},
-};
+#include "exchange/odcs/custom.h"
+#include "exchange/odcs/properties.h"
+#include "server/shape_json.h"
+#include "server/value.h"
 
 typedef struct Object
 {
@@ -53,25 +36,6 @@ typedef struct Endpoint
 	const char *column;
 } Endpoint;
 
-static const char *
-physical_name(const DgYaml *node, const char *owner)
-{
-	const char *name = dg_yaml_text(node, "physicalName");
-
-	return name ? name : dg_yaml_required_text(node, "name", owner);
-}
-
-static const char *
-custom_property(const DgYaml *node, const char *name)
-{
-	ListCell *cell;
-
-	foreach(cell, dg_yaml_mappings(node, "customProperties"))
-		if (dg_same(dg_yaml_text(lfirst(cell), "property"), name))
-			return dg_yaml_text(lfirst(cell), "value");
-	return NULL;
-}
-
 /* The standard does not say whether "Orders" was created with quotes, nor what a dot means. */
 static DgRelationName
 relation_named(const char *schema, const char *name)
@@ -90,97 +54,60 @@ relation_named(const char *schema, const char *name)
 	return written;
 }
 
-static DgDraft *
-new_draft(const DgYaml *node, const char *schema)
+static bool
+is_file_or_topic(const DgYaml *node)
 {
-	const char *name = schema ? NULL : custom_property(node, DG_ODCS_CONTRACT);
-	DgDraft *draft = dg_draft_new(relation_named(
-		schema ? schema : custom_property(node, DG_ODCS_SCHEMA), physical_name(node, "an object")));
+	const char *type = dg_yaml_text(node, "physicalType");
 
-	if (name != NULL)
-		draft->name = name;
-	draft->mode = custom_property(node, DG_ODCS_MODE);
-	draft->description = dg_yaml_text(node, "description");
-	draft->tags = dg_yaml_texts(node, "tags");
+	return type != NULL && (pg_strcasecmp(type, "file") == 0 || pg_strcasecmp(type, "topic") == 0);
+}
+
+/* Adds to a file's shape what our export keeps beside its properties. */
+static DgShape *
+with_settings(const DgShape *shape, const char *settings)
+{
+	Datum both = DirectFunctionCall2(jsonb_concat, JsonbPGetDatum(dg_shape_to_jsonb(shape)),
+									 dg_jsonb_from_text(settings).datum);
+
+	return dg_shape_from_jsonb(DatumGetJsonbP(both));
+}
+
+static DgDraft *
+new_file_draft(const DgYaml *node)
+{
+	DgDraft *draft = dg_draft_new_unbound(dg_odcs_name(node, "an object"));
+	const char *settings = dg_odcs_custom(node, DG_ODCS_DOCUMENT);
+
+	if (settings != NULL)
+		draft->shape = with_settings(draft->shape, settings);
+	else
+	{
+		draft->shape->rules.values[DG_IGNORE_CASE] = DG_YES;
+		draft->shape->rules.values[DG_IGNORE_ABSENT_OPTIONAL] = DG_YES;
+	}
 	return draft;
 }
 
-/* Generated contracts write varchar(50) as "varchar[50]", which to PostgreSQL is an array. */
-static const char *
-with_length_as_modifier(const char *type)
+static DgDraft *
+new_draft(const DgYaml *node, const char *schema)
 {
-	const char *open = strchr(type, '[');
-	int digits = open ? (int) strspn(open + 1, "0123456789") : 0;
-	char *name;
+	const char *name = dg_odcs_custom(node, DG_ODCS_CONTRACT);
+	DgDraft *draft;
 
-	if (digits == 0 || strcmp(open + 1 + digits, "]") != 0)
-		return type;
-	name = pnstrdup(type, open - type);
-	if (strcmp(open, "[" UNLIMITED_LENGTH "]") == 0)
-		return name;
-	return psprintf("%s(%.*s)", name, digits, open + 1);
-}
-
-static const char *
-refined_type(const char *logical, const DgYaml *options)
-{
-	for (int i = 0; i < DG_LENGTH(refined_types); i++)
+	if (is_file_or_topic(node))
+		draft = new_file_draft(node);
+	else
 	{
-		const DgYaml *value = dg_yaml_get(options, refined_types[i].option);
-
-		if (dg_same(logical, refined_types[i].logical) && value != NULL && value->text != NULL &&
-			pg_strcasecmp(value->text, refined_types[i].value) == 0)
-			return refined_types[i].type;
+		draft = dg_draft_new(relation_named(schema ? schema : dg_odcs_custom(node, DG_ODCS_SCHEMA),
+											dg_odcs_name(node, "an object")));
+		name = schema ? NULL : name;
 	}
-	return logical;
-}
-
-static const char *
-type_of(const DgYaml *property)
-{
-	const char *physical = dg_yaml_text(property, "physicalType");
-	const char *logical = dg_yaml_text(property, "logicalType");
-
-	if (physical == NULL)
-		return refined_type(logical, dg_yaml_get(property, "logicalTypeOptions"));
-	return logical && strcmp(logical, "array") != 0 ? with_length_as_modifier(physical) : physical;
-}
-
-static void read_property(DgDraft *draft, const DgYaml *property, const char *path);
-
-static void
-read_properties(DgDraft *draft, const DgYaml *parent, const char *parent_path)
-{
-	ListCell *cell;
-
-	foreach(cell, dg_yaml_mappings(parent, "properties"))
-	{
-		const char *name = physical_name(lfirst(cell), "a property");
-
-		if (parent_path != NULL && strlen(parent_path) > MAX_PARENT_BYTES)
-			dg_fail(DG_PAST_LIMIT,
-					"line %d: properties are nested under a path of more than %d bytes",
-					parent->line, MAX_PARENT_BYTES);
-		read_property(draft, lfirst(cell),
-					  parent_path ? dg_path_join(parent_path, dg_path_step(name)) : name);
-	}
-}
-
-static void
-read_property(DgDraft *draft, const DgYaml *property, const char *path)
-{
-	const DgYaml *items = dg_yaml_mapping(property, "items");
-	DgColumn *column = dg_draft_add_column(draft, path, type_of(property));
-
-	column->description = dg_yaml_text(property, "description");
-
-	/* "required" is false by default, so false does not promise that nulls are accepted. */
-	if (dg_yaml_flag(property, "required") == DG_YES ||
-		dg_yaml_flag(property, "isNullable") == DG_NO)
-		column->not_null = DG_YES;
-	read_properties(draft, property, path);
-	if (items != NULL)
-		read_property(draft, items, dg_path_join(path, DG_ELEMENT));
+	if (name != NULL)
+		draft->name = name;
+	draft->mode = dg_odcs_custom(node, DG_ODCS_MODE);
+	draft->description = dg_yaml_text(node, "description");
+	draft->tags = dg_yaml_texts(node, "tags");
+	return draft;
 }
 
 static long
@@ -211,7 +138,7 @@ read_keys(const Object *object)
 			parts = lappend(parts, lfirst(cell));
 	list_sort(parts, compare_key_positions);
 	foreach(cell, parts)
-		DG_APPEND(primary_key.columns, physical_name(lfirst(cell), "a property"));
+		DG_APPEND(primary_key.columns, dg_odcs_name(lfirst(cell), "a property"));
 	if (parts != NIL)
 		dg_draft_add_constraint(object->draft, primary_key);
 
@@ -222,7 +149,7 @@ read_keys(const Object *object)
 		if (dg_yaml_flag(lfirst(cell), "unique") != DG_YES &&
 			dg_yaml_flag(lfirst(cell), "isUnique") != DG_YES)
 			continue;
-		DG_APPEND(unique.columns, physical_name(lfirst(cell), "a property"));
+		DG_APPEND(unique.columns, dg_odcs_name(lfirst(cell), "a property"));
 		dg_draft_add_constraint(object->draft, unique);
 	}
 }
@@ -235,7 +162,7 @@ column_with(const Object *object, const char *key, const char *value)
 
 	foreach(cell, dg_yaml_mappings(object->node, "properties"))
 		if (dg_same(dg_yaml_text(lfirst(cell), key), value))
-			return physical_name(lfirst(cell), "a property");
+			return dg_odcs_name(lfirst(cell), "a property");
 	return NULL;
 }
 
@@ -280,7 +207,8 @@ read_endpoints(const DgDraft *draft, DgStrings references, const Objects *object
 	{
 		Endpoint end = endpoint_of(references.items[i], objects, draft->relation.schema);
 
-		if (end.column == NULL || (i > 0 && strcmp(relation, dg_relation_text(end.relation)) != 0))
+		if (end.column == NULL || end.relation.name == NULL ||
+			(i > 0 && strcmp(relation, dg_relation_text(end.relation)) != 0))
 		{
 			dg_draft_skip_constraint(
 				draft, "foreign_key",
@@ -317,15 +245,25 @@ read_relationships(DgDraft *draft, const DgYaml *holder, const char *column, con
 }
 
 static void
-read_object(const Object *object, const Objects *objects)
+read_object(const Object *object, const Objects *objects, bool is_version_3_0)
 {
 	ListCell *cell;
 
-	read_properties(object->draft, object->node, NULL);
+	dg_odcs_read_properties(object->draft, object->node, is_version_3_0);
 	read_keys(object);
+
+	if (object->draft->relation.name == NULL)
+	{
+		const char *settings = dg_odcs_custom(object->node, DG_ODCS_DOCUMENT);
+
+		/* Again, since some settings are about paths, which the shape has only now. */
+		if (settings != NULL)
+			object->draft->shape = with_settings(object->draft->shape, settings);
+		return;
+	}
 	read_relationships(object->draft, object->node, NULL, objects);
 	foreach(cell, dg_yaml_mappings(object->node, "properties"))
-		read_relationships(object->draft, lfirst(cell), physical_name(lfirst(cell), "a property"),
+		read_relationships(object->draft, lfirst(cell), dg_odcs_name(lfirst(cell), "a property"),
 						   objects);
 }
 
@@ -340,6 +278,8 @@ List *
 dg_odcs_read(const DgYaml *root, const char *schema)
 {
 	const char *version = dg_yaml_text(root, "apiVersion");
+	bool is_version_3_0 =
+		version != NULL && strncmp(version + (version[0] == 'v'), "3.0", strlen("3.0")) == 0;
 	List *nodes;
 	Object *all;
 	Objects objects = {0};
@@ -364,7 +304,7 @@ dg_odcs_read(const DgYaml *root, const char *schema)
 	}
 	for (int i = 0; i < list_length(nodes); i++)
 	{
-		read_object(&all[i], &objects);
+		read_object(&all[i], &objects, is_version_3_0);
 		drafts = dg_draft_finish(drafts, all[i].draft);
 	}
 	return drafts;

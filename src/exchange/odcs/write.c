@@ -3,6 +3,7 @@
 
 #include "commands/dbcommands.h"
 #include "miscadmin.h"
+#include "utils/fmgrprotos.h"
 
 #include "core/shape/constraint.h"
 #include "core/shape/tree.h"
@@ -12,7 +13,10 @@
 #include "exchange/draft.h"
 #include "exchange/export_names.h"
 #include "exchange/formats.h"
+#include "exchange/odcs/custom.h"
 #include "exchange/yaml/print.h"
+#include "server/shape_json.h"
+#include "server/value.h"
 
 #define API_VERSION "v3.1.0"
 
@@ -25,6 +29,13 @@ static const char *const logical_types[DG_MIXED + 1] = {
 	[DG_TIME] = "time",		   [DG_TIMETZ] = "time",		 [DG_JSON_TEXT] = "object",
 	[DG_JSONB] = "object",	   [DG_OBJECT] = "object",		 [DG_ANY_ARRAY] = "array",
 };
+
+typedef struct Writer
+{
+	const DgShape *shape;
+	bool is_file;
+	DgNodes displaced; /* the keys of a value that also has elements: an array has no properties */
+} Writer;
 
 static const char *
 logical_type(const DgNode *node)
@@ -40,6 +51,8 @@ logical_type(const DgNode *node)
 	type = dg_type_parse(dg_storage_type(column));
 	if (type.is_array)
 		return "array";
+	if (type.category == DG_ANY_DATE)
+		return "date";
 	if (node->children.count > 0)
 		return "object";
 	return column->states_labels ? "string" : logical_types[type.base];
@@ -62,51 +75,119 @@ key_position(const DgShape *shape, DgConstraintKind kind, const char *column)
 	return 0;
 }
 
-static void put_children(DgYaml *holder, const DgNode *parent, const DgShape *shape);
+static const char *
+json_text(Jsonb *json)
+{
+	return JsonbToCString(NULL, &json->root, (int) VARSIZE(json));
+}
 
+static Jsonb *
+without_key(Jsonb *object, const char *key)
+{
+	return DatumGetJsonbP(
+		DirectFunctionCall2(jsonb_delete, JsonbPGetDatum(object), dg_text(key).datum));
+}
+
+/* The column's keys as a JSON object, but for its name. */
+static const char *
+other_keys(DgColumn column)
+{
+	Jsonb *shape = dg_shape_to_jsonb(&(DgShape){.columns = {&column, 1}});
+	JsonbValue *columns =
+		getKeyJsonValueFromContainer(&shape->root, "columns", (int) strlen("columns"), NULL);
+	Jsonb *keys = JsonbValueToJsonb(getIthJsonbValueFromContainer(columns->val.binary.data, 0));
+
+	return json_text(without_key(keys, "name"));
+}
+
+/* A type that the standard's keys would not bring back is left in rest. */
 static void
-describe(DgYaml *property, const DgNode *node, const DgShape *shape)
+put_type(DgYaml *property, const DgNode *node, const Writer *writer, DgColumn *rest)
+{
+	const char *type = node->column->type;
+	const char *logical = logical_type(node);
+	DgTypeCategory category = type ? dg_type_parse(type).category : DG_ONE_TYPE;
+	bool is_document = dg_shape_is_document(writer->shape);
+
+	dg_yaml_put_text(property, "logicalType", logical);
+	if (!is_document && category == DG_ONE_TYPE)
+		dg_yaml_put_text(property, "physicalType", type);
+	rest->type = (is_document ? !dg_same(type, logical) : category == DG_ANY_DATE) ? type : NULL;
+}
+
+static void put_children(DgYaml *holder, const DgNode *parent, Writer *writer);
+
+/* path is the one that the property's name and place give it. */
+static void
+describe(DgYaml *property, const DgNode *node, const char *path, Writer *writer)
 {
 	const DgColumn *column = node->column;
-	int position = key_position(shape, DG_PRIMARY_KEY, node->path);
+	int position = key_position(writer->shape, DG_PRIMARY_KEY, node->path);
+	DgColumn rest = writer->is_file ? *column : (DgColumn){.name = column->name};
 
-	dg_yaml_put_text(property, "logicalType", logical_type(node));
-	if (!dg_shape_is_document(shape))
-		dg_yaml_put_text(property, "physicalType", column->type);
+	put_type(property, node, writer, &rest);
 	dg_yaml_put_text(property, "description", column->description);
-	if (column->not_null == DG_YES)
+	if (writer->is_file ? !column->optional : column->not_null == DG_YES)
 		dg_yaml_put_plain(property, "required", "true");
 	if (position > 0)
 	{
 		dg_yaml_put_plain(property, "primaryKey", "true");
 		dg_yaml_put_plain(property, "primaryKeyPosition", psprintf("%d", position));
 	}
-	if (key_position(shape, DG_UNIQUE, node->path) > 0)
+	if (key_position(writer->shape, DG_UNIQUE, node->path) > 0)
 		dg_yaml_put_plain(property, "unique", "true");
-	put_children(property, node, shape);
+
+	rest.description = NULL;
+	rest.optional = false;
+	dg_odcs_put_custom(property, DG_ODCS_PATH, node->path, path);
+	dg_odcs_put_custom(property, DG_ODCS_COLUMN, other_keys(rest), "{}");
+	put_children(property, node, writer);
+}
+
+/* parent_path is NULL for a property of the object itself. */
+static void
+put_property(DgYaml *holder, const DgNode *node, const char *parent_path, Writer *writer)
+{
+	DgYaml *property = dg_yaml_append_mapping(holder, "properties");
+	const char *name = parent_path ? dg_path_step_key(node->name) : node->path;
+
+	/* A property must have a name, though a key may be empty. */
+	if (name[0] == '\0')
+		name = node->name;
+	dg_yaml_put_text(property, "name", name);
+	describe(property, node, parent_path ? dg_path_join(parent_path, dg_path_step(name)) : name,
+			 writer);
 }
 
 /* A composite type's attributes are left to its name: as paths, they would come back as columns. */
 static void
-put_children(DgYaml *holder, const DgNode *parent, const DgShape *shape)
+put_children(DgYaml *holder, const DgNode *parent, Writer *writer)
 {
 	const DgNode *element = parent->column ? dg_node_element(parent) : NULL;
 
 	dg_checkpoint();
-	if (element != NULL)
-		describe(dg_yaml_put(holder, "items", dg_yaml_new(DG_YAML_MAPPING)), element, shape);
-	for (int i = 0; element == NULL && i < parent->children.count; i++)
+	for (int i = 0; i < parent->children.count; i++)
 	{
-		const DgNode *node = parent->children.items[i];
-		DgYaml *property;
+		DgNode *node = parent->children.items[i];
 
-		if (node->is_field)
-			continue;
-		property = dg_yaml_append_mapping(holder, "properties");
-		dg_yaml_put_text(property, "name",
-						 parent->column ? dg_path_step_key(node->name) : node->name);
-		describe(property, node, shape);
+		if (node == element)
+			describe(dg_yaml_put(holder, "items", dg_yaml_new(DG_YAML_MAPPING)), node, node->path,
+					 writer);
+		else if (!node->is_field && element != NULL)
+			DG_APPEND(writer->displaced, node);
+		else if (!node->is_field)
+			put_property(holder, node, parent->column ? parent->path : NULL, writer);
 	}
+}
+
+static void
+put_properties(DgYaml *object, const DgShape *shape, bool is_file)
+{
+	Writer writer = {.shape = shape, .is_file = is_file};
+
+	put_children(object, dg_tree(shape, shape), &writer);
+	for (int i = 0; i < writer.displaced.count; i++)
+		put_property(object, writer.displaced.items[i], NULL, &writer);
 }
 
 /* Appends "object.column" for each column. False if the standard cannot spell one. */
@@ -173,16 +254,11 @@ put_constraints(DgYaml *object, const DgDraft *draft, const DgMap *objects)
 	}
 }
 
-static void
-put_custom_property(DgYaml *object, const char *name, const char *value, const char *default_value)
+/* The shape's format, rules, reading and layout. */
+static const char *
+settings_of(const DgShape *shape)
 {
-	DgYaml *property;
-
-	if (strcmp(value, default_value) == 0)
-		return;
-	property = dg_yaml_append_mapping(object, "customProperties");
-	dg_yaml_put_text(property, "property", name);
-	dg_yaml_put_text(property, "value", value);
+	return json_text(without_key(without_key(dg_shape_to_jsonb(shape), "columns"), "constraints"));
 }
 
 static void
@@ -191,22 +267,23 @@ put_object(DgYaml *root, const DgDraft *draft, const char *name, const DgMap *ob
 	const DgShape *shape = draft->shape;
 	DgRelationName relation = dg_export_relation(draft);
 	DgYaml *object = dg_yaml_append_mapping(root, "schema");
+	bool is_file = draft->relation.name == NULL && shape->origin != DG_RELATION;
 	bool is_view = shape->kind == DG_VIEW || shape->kind == DG_MATERIALIZED_VIEW;
 
 	dg_yaml_put_text(object, "name", name);
 	dg_yaml_put_text(object, "physicalName", relation.name);
 	dg_yaml_put_text(object, "logicalType", "object");
-	dg_yaml_put_text(object, "physicalType",
-					 dg_shape_is_document(shape) ? "file"
-					 : is_view					 ? "view"
-												 : "table");
+	dg_yaml_put_text(object, "physicalType", is_file ? "file" : is_view ? "view" : "table");
 	dg_yaml_put_text(object, "description", draft->description);
 	dg_yaml_put_texts(object, "tags", draft->tags);
-	put_children(object, dg_tree(shape, shape), shape);
+	put_properties(object, shape, is_file);
 	put_constraints(object, draft, objects);
-	put_custom_property(object, DG_ODCS_CONTRACT, draft->name, dg_default_contract_name(relation));
-	put_custom_property(object, DG_ODCS_SCHEMA, relation.schema, DG_DEFAULT_SCHEMA);
-	put_custom_property(object, DG_ODCS_MODE, draft->mode, "enforce");
+	dg_odcs_put_custom(object, DG_ODCS_CONTRACT, draft->name,
+					   is_file ? relation.name : dg_default_contract_name(relation));
+	dg_odcs_put_custom(object, DG_ODCS_SCHEMA, relation.schema, DG_DEFAULT_SCHEMA);
+	dg_odcs_put_custom(object, DG_ODCS_MODE, draft->mode, is_file ? "off" : "enforce");
+	if (is_file)
+		dg_odcs_put_custom(object, DG_ODCS_DOCUMENT, settings_of(shape), NULL);
 }
 
 char *
