@@ -12,7 +12,7 @@
 DgRelationName
 dg_draft_relation(const char *schema, const char *name)
 {
-	DgRelationName written = {schema ? schema : DG_DEFAULT_SCHEMA, name};
+	DgRelationName written = {.schema = schema ? schema : DG_DEFAULT_SCHEMA, .name = name};
 
 	return dg_relation_name_resolve(dg_relation_text(written));
 }

@@ -41,7 +41,7 @@ static DgRelationName
 relation_named(const char *schema, const char *name)
 {
 	DgRelationName written = dg_draft_relation(schema, name);
-	DgRelationName folded = {written.schema, dg_lower(written.name)};
+	DgRelationName folded = {.schema = written.schema, .name = dg_lower(written.name)};
 	DgRelationName qualified;
 
 	if (dg_relation_exists(written))
