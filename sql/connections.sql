@@ -104,7 +104,7 @@ COMMENT ON FUNCTION driftguard.service_new_files IS
     'For the program: the files of a listing that have not been taken, oldest first';
 
 CREATE FUNCTION driftguard.take_document(contract_id bigint, connection text, document bytea,
-                                         source text, error text)
+                                         source text, error text = NULL)
     RETURNS jsonb
     AS 'MODULE_PATHNAME', 'dg_take_connection_document' LANGUAGE c;
 COMMENT ON FUNCTION driftguard.take_document IS 'What drift_ingest does, for a connection''s file';
