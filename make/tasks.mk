@@ -23,10 +23,11 @@ test:
 	@scripts/setup build test service
 	@test/run
 
+# The lock table grows with max_connections, and one migration locks 10,000 tables.
 bench:
 	@scripts/setup build bench
 	@test/with-server -c shared_buffers=512MB -c max_wal_size=4GB -c autovacuum=off \
-		test/bench/run.py $(ONLY)
+		-c max_connections=500 test/bench/run.py $(ONLY)
 
 sanitize: setup
 	@DG_BUILD=sanitize test/run regress
