@@ -268,14 +268,32 @@ non_finite_number(DgSpan rest)
 	return NULL;
 }
 
+/* What people write by hand, or paste, and the parser would only call an unexpected token. */
+static const char *
+common_mistake(const DgDocument *document, DgSpan rest)
+{
+	DgSpan before = dg_span_trim((DgSpan){document->start, rest.start});
+
+	if (dg_span_starts_with(rest, "//") || dg_span_starts_with(rest, "/*") ||
+		dg_span_starts_with(rest, "#"))
+		return "JSON has no comments";
+	if (dg_span_starts_with(rest, "```"))
+		return "a Markdown fence is not JSON; the settings \"skip_first\" and \"skip_last\" can skip it";
+	if ((dg_span_starts_with(rest, "}") || dg_span_starts_with(rest, "]")) &&
+		before.start < before.end && before.end[-1] == ',')
+		return "JSON allows no comma after the last item";
+	return non_finite_number(rest);
+}
+
 static void
 fail(const JsonReader *reader, JsonParseErrorType error, const char *position)
 {
 	const char *reason = (size_t) error < lengthof(reasons) ? reasons[error] : NULL;
 	DgSpan rest = {position ? position : reader->document->end, reader->document->end};
+	const char *mistake = common_mistake(reader->document, rest);
 
-	if (error == JSON_INVALID_TOKEN && non_finite_number(rest) != NULL)
-		reason = non_finite_number(rest);
+	if (mistake != NULL)
+		reason = mistake;
 	dg_malformed(reader->document, rest.start, reason ? reason : "invalid syntax");
 }
 

@@ -131,6 +131,22 @@ def measure_growth(cursor) -> Iterator[Result]:
         yield Result(f"{size:,} {work}", f"10 times {size // 10:,}", *times, "ms", 1.2)
 
 
+def measure_checked_values(cursor) -> Result:
+    document = store(cursor, "csv", SMALL)
+    cursor.execute(
+        "CREATE UNLOGGED TABLE bench_orders (id integer, placed timestamptz, paid boolean,"
+        " name varchar(40), city text, quantity smallint, price numeric(8, 2))"
+    )
+    cursor.execute("""SELECT drift_capture('bench_orders', rules => '{"check_values": true}')""")
+    check = f"SELECT severity FROM drift_check_file('bench_orders', {document}::bytea, 'a.csv')"
+    assert value(cursor, check) == "none"
+
+    file = value(cursor, "SHOW data_directory") + "/bench_orders.csv"
+    cursor.execute(f"SELECT lo_export(lo_from_bytea(0, {document}::bytea), %s)", [file])
+    copy = f"TRUNCATE bench_orders; COPY bench_orders FROM '{file}' (FORMAT csv, HEADER)"
+    return Result("check_values, 20 MB of CSV", "COPY", *medians(cursor, check, copy), "ms", 1)
+
+
 def run() -> Iterator[Result]:
     cursor = connect(create_database(DATABASE))
     cursor.execute("CREATE EXTENSION driftguard")
@@ -141,3 +157,4 @@ def run() -> Iterator[Result]:
         yield from measure_format(cursor, name)
     yield measure_renames(cursor)
     yield from measure_growth(cursor)
+    yield measure_checked_values(cursor)

@@ -88,6 +88,9 @@ SELECT pg_temp.changes('declared', document) FROM unnest(ARRAY[
     E'ISA*00**00**ZZ*A*ZZ*B*1*1*U*00401*1*0*T*>~\nST*850*1~\nBEG***abc~\nBEG***abcd~SE*3*1~IEA*1*1~']) document;
 SELECT drift_alter('nulls', rules => '{"check_values": true}');
 SELECT pg_temp.changes('nulls', '{"id": 12345678901234567890}');
+SELECT drift_alter_column('nulls', 'id', '{"type": "int4"}'), pg_temp.changes('nulls', '{"id": 12345678901234567890}');
+SELECT drift_alter_column('feed', 'day', '{"type": "pg_catalog.date"}'), drift_alter('feed', rules => '{"check_values": true}');
+SELECT pg_temp.changes('feed', E'id|note|day\n1|x|31-Jan-2026\n2|y|2026-02-30\n');
 
 -- A late file is one event, however often that is checked. The next file resolves it.
 SELECT drift_alter('one', expect_every => '-1 day');

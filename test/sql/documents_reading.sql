@@ -73,6 +73,7 @@ SELECT pg_temp.text(document, '{"keep_values": true}', NULL) FROM unnest(ARRAY[
 -- Timestamps that end in UTC or a spaced offset; numbers that JSON does not have
 SELECT pg_temp.text('{"a": "2026-03-04 05:06:07 UTC", "b": "2026-03-04 05:06:07.5 +0100", "c": "2026-03-04 05:06 CET"}', source => NULL);
 SELECT pg_temp.text(format('{"a": %s}', word), source => NULL) FROM unnest('{NaN,Infinity,-Infinity,NaNa}'::text[]) word;
+SELECT pg_temp.text(document, source => 'a.json') FROM unnest(ARRAY['[1, ]', E'// why\n{}', E'```json\n{}\n```']) document;
 
 -- X12's binary data is counted in the file's own bytes, and need not be text.
 CREATE FUNCTION pg_temp.x12(segments bytea, reading jsonb = NULL) RETURNS text
