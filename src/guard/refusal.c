@@ -16,6 +16,9 @@
 #define MAX_DETAIL_LINES 20
 #define MAX_ACCEPT_BYTES 300
 
+#define REBUILD_ADVICE                                                                             \
+	" If a tool such as dbt puts it back later, give the watch and its contracts the rule allow_rebuild."
+
 /* Events are handed to the recorder whenever this much has gathered. */
 #define BATCH_BYTES (4 * 1024 * 1024)
 
@@ -43,6 +46,7 @@ struct DgRefusal
 	int line_count; /* with those that were not kept */
 	AcceptList forms[BY_SCHEMA + 1];
 	const char *missing_level; /* why driftguard.accept did not help */
+	bool suggests_rebuild;
 
 	StringInfoData batch;
 	int batch_count;
@@ -143,6 +147,8 @@ add_to_message(DgRefusal *refusal, DgJudgement *judgement)
 	{
 		const DgChange *change = &judgement->changes.items[i];
 
+		if (change->newly_violates && contract->watched && !refusal->suggests_rebuild)
+			refusal->suggests_rebuild = dg_looks_like_rebuild(judgement, change);
 		if (change->newly_violates && refusal->line_count++ < MAX_DETAIL_LINES)
 			DG_APPEND(refusal->lines,
 					  dg_violation_line(contract->name, dg_explain(judgement, change)));
@@ -236,6 +242,7 @@ dg_refuse(DgRefusal *refusal)
 				errmsg("driftguard refused DDL by role \"%s\" without an event: %s", refusal->actor,
 					   dg_strings_join(refusal->lines, "; ")));
 	dg_violation_raise(refusal->lines,
-					   psprintf("%s %s%s", way_forward(refusal), whereabouts(refusal->recording),
-								approval_advice(refusal)));
+					   psprintf("%s %s%s%s", way_forward(refusal), whereabouts(refusal->recording),
+								approval_advice(refusal),
+								refusal->suggests_rebuild ? REBUILD_ADVICE : ""));
 }

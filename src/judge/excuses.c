@@ -7,6 +7,7 @@
 #include "judge/approval.h"
 #include "judge/deprecation.h"
 #include "judge/excuses.h"
+#include "store/watches.h"
 
 static bool
 is_accepted(DgJudgement *judgement, const DgChange *change)
@@ -41,17 +42,84 @@ is_allowed_drop(DgJudgement *judgement, const DgChange *change)
 	return change->code == DG_RELATION_MISSING && has_rule(judgement, DG_ALLOW_DROP);
 }
 
-/* Build tools drop views and foreign keys in one transaction, and make them again in another. */
 static bool
-is_allowed_rebuild(DgJudgement *judgement, const DgChange *change)
+is_lost_view(const DgJudgement *judgement, const DgChange *change)
 {
 	const DgShape *before = judgement->states.before;
 
-	if (!has_rule(judgement, DG_ALLOW_REBUILD))
+	return change->code == DG_RELATION_MISSING &&
+		   (before->kind == DG_VIEW || before->kind == DG_MATERIALIZED_VIEW);
+}
+
+static bool
+is_lost_constraint(const DgChange *change, DgConstraintKind kind)
+{
+	return change->constraint != NULL && change->constraint->kind == kind;
+}
+
+/* A primary key takes its columns' NOT NULL with it. */
+static bool
+is_part_of_lost_key(const DgJudgement *judgement, const DgChange *change)
+{
+	for (int i = 0; change->code == DG_NOT_NULL_DROPPED && i < judgement->changes.count; i++)
+	{
+		const DgChange *other = &judgement->changes.items[i];
+
+		if (other->code == DG_CONSTRAINT_DROPPED && is_lost_constraint(other, DG_PRIMARY_KEY) &&
+			dg_strings_contain(other->constraint->columns, change->path))
+			return true;
+	}
+	return change->code == DG_CONSTRAINT_DROPPED &&
+		   (is_lost_constraint(change, DG_PRIMARY_KEY) || is_lost_constraint(change, DG_UNIQUE));
+}
+
+/*
+ * A post-hook may add a key only after dbt has committed its swap. The keys of a declared contract
+ * are those that dbt creates with the table, so they must be there at once.
+ */
+static bool
+is_late_key(const DgJudgement *judgement, const DgChange *change)
+{
+	const DgRelation *old;
+
+	if (judgement->shape == NULL || judgement->shape->origin != DG_RELATION ||
+		judgement->relation.before == NULL || !is_part_of_lost_key(judgement, change))
 		return false;
-	if (change->code == DG_RELATION_MISSING)
-		return before->kind == DG_VIEW || before->kind == DG_MATERIALIZED_VIEW;
-	return change->constraint != NULL && change->constraint->kind == DG_FOREIGN_KEY;
+	old = dg_catalog_relation(judgement->transaction->now, judgement->relation.before->oid);
+	return old != NULL && dg_is_scratch_name(old->name.name);
+}
+
+/* Build tools drop views and keys in one transaction, and make them again in another. */
+static bool
+is_allowed_rebuild(DgJudgement *judgement, const DgChange *change)
+{
+	return has_rule(judgement, DG_ALLOW_REBUILD) &&
+		   (is_lost_view(judgement, change) || is_lost_constraint(change, DG_FOREIGN_KEY) ||
+			is_late_key(judgement, change));
+}
+
+static bool
+drops_a_scratch_relation(const DgTransaction *transaction)
+{
+	ListCell *cell;
+
+	foreach(cell, transaction->relations)
+	{
+		const DgTouched *relation = lfirst(cell);
+
+		if (relation->now == NULL && relation->before != NULL &&
+			dg_is_scratch_name(relation->before->name.name))
+			return true;
+	}
+	return false;
+}
+
+bool
+dg_looks_like_rebuild(const DgJudgement *judgement, const DgChange *change)
+{
+	return is_lost_view(judgement, change) || is_late_key(judgement, change) ||
+		   (is_lost_constraint(change, DG_FOREIGN_KEY) &&
+			drops_a_scratch_relation(judgement->transaction));
 }
 
 /* The first that covers a change decides what becomes of it. */

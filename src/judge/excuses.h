@@ -13,4 +13,7 @@ extern const DgExcuse *dg_find_excuse(DgJudgement *judgement, const DgChange *ch
 /* The change's message, with what any excuse has to say about not covering it. */
 extern const char *dg_explain(DgJudgement *judgement, const DgChange *change);
 
+/* Is it a loss that a build tool causes, and that the rule allow_rebuild would cover? */
+extern bool dg_looks_like_rebuild(const DgJudgement *judgement, const DgChange *change);
+
 #endif

@@ -163,3 +163,34 @@ def test_a_schema_file_needs_allow_drop_once(db: Database) -> None:
     assert db.value("SELECT id FROM sales") == 2
     with pytest.raises(psycopg2.Error, match=r"\[sales\]"):
         db.execute("ALTER TABLE sales RENAME id TO key")
+
+
+def build_with_late_key(db: Database) -> None:
+    build_table(db, "makers", "id int, name text not null", "SELECT 1, 'Acme'")
+    db.execute("ALTER TABLE makers ADD PRIMARY KEY (id)")
+
+
+def test_a_watch_allows_for_rebuilds_and_says_how(db: Database) -> None:
+    db.execute("SELECT drift_watch('public', 'enforce')")
+    build_with_late_key(db)
+    build_view(db, "catalogue", "SELECT id FROM makers")
+
+    for build in [build_with_late_key, lambda db: build_table(db, "makers", MAKERS, "SELECT 1, ''")]:
+        with pytest.raises(psycopg2.Error) as refusal:
+            build(db)
+        assert "allow_rebuild" in refusal.value.diag.message_hint
+    db.execute("""SELECT drift_alter(name, rules => '{"allow_rebuild": true}')
+                  FROM driftguard.contracts""")
+    db.execute("DROP TABLE makers__dbt_backup CASCADE")
+    build_with_late_key(db)
+    build_view(db, "catalogue", "SELECT id FROM makers")
+    assert drift(db) == []
+
+    # Only a key may come late, and only after a swap.
+    for build in [
+        lambda db: build_table(db, "makers", "id int, name text", "SELECT 1"),
+        lambda db: db.execute("ALTER TABLE makers DROP CONSTRAINT makers_pkey"),
+    ]:
+        with pytest.raises(psycopg2.Error, match=r"\[makers\]") as refusal:
+            build(db)
+        assert "allow_rebuild" not in refusal.value.diag.message_hint
