@@ -21,6 +21,7 @@ create(const char *org, const DgDefinition *definition)
 		.name = definition->name,
 		.relation = definition->relation,
 		.mode = definition->relation.name ? DG_ENFORCE : DG_OFF,
+		.watched = definition->watched,
 		.shape = definition->shape,
 	};
 

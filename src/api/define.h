@@ -12,6 +12,7 @@ typedef struct DgDefinition
 	bool has_mode;	/* without it, a new contract is enforced if it has a relation, and else off */
 	DgShape *shape; /* valid, and with its names qualified (catalog/declared.h) */
 	const char *reason;
+	bool watched;	   /* a new contract counts as made by a watch */
 	bool keep_binding; /* an existing contract stays on its relation */
 } DgDefinition;
 

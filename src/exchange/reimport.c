@@ -47,7 +47,10 @@ dg_with_local_settings(const DgShape *imported, const DgShape *stored)
 		const DgColumn *old = dg_map_get(&old_columns, column->name);
 
 		if (old != NULL)
+		{
 			column->override = old->override;
+			column->deprecation = old->deprecation;
+		}
 	}
 	return shape;
 }

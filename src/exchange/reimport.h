@@ -4,8 +4,8 @@
 
 #include "exchange/draft.h"
 
-/* The imported shape, with the stored one's severities, reading and rules, where its file has no
- * say. */
+/* The imported shape, with the stored one's severities, deprecations, reading and rules, where its
+ * file has no say. */
 extern DgShape *dg_with_local_settings(const DgShape *imported, const DgShape *stored);
 
 /* False if a file that only documents a table would replace a captured or defined contract. */

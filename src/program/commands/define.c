@@ -14,6 +14,13 @@
 #define DEFINE_SQL "SELECT @extschema@.drift_define($1::text, $2::jsonb)"
 #define LEARN_SQL "SELECT @extschema@.drift_learn($1::text, $2::jsonb)"
 
+/* Does a sample's shape have the keys of a JSON Schema, or of another file that import reads? */
+#define IS_SCHEMA_SQL                                                                                      \
+	"SELECT keys @> '{$schema}' AND keys && '{properties,items,$ref,$defs,definitions,allOf,anyOf,oneOf}'" \
+	" OR keys @> '{openapi,info}' OR keys @> '{apiVersion,kind,schema}'"                                   \
+	" OR keys && '{driftguard_export,metadata.dbt_schema_version}' AS is_schema"                           \
+	" FROM (SELECT array_agg(item ->> 'name') FROM jsonb_array_elements($1::jsonb -> 'columns') AS item) AS shape (keys)"
+
 static bool only_learns;
 static DgDocumentOptions document_options;
 
@@ -25,10 +32,24 @@ static const DgOption options[] = {
 };
 
 static void
+refuse_schema_file(DgDatabase *database, const char *path, const char *shape)
+{
+	PGresult *result = dg_run_query(database, IS_SCHEMA_SQL, DG_PARAMETERS(DG_AS_TEXT(shape)));
+
+	if (strcmp(PQgetvalue(result, 0, 0), "t") == 0)
+		dg_fatal(
+			"%s is a schema, not a sample: \"driftguard import\" reads it. To take it as a sample, give --file-format",
+			path);
+	PQclear(result);
+}
+
+static void
 take_sample(DgDatabase *database, const char *name, const char *path, bool learns)
 {
 	char *shape = dg_file_shape(database, path, document_options);
 
+	if (document_options.format == NULL)
+		refuse_schema_file(database, path, shape);
 	if (!dg_try_execute(database, learns ? LEARN_SQL : DEFINE_SQL,
 						DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_TEXT(shape))))
 		dg_fatal("%s: %s", path, database->error);

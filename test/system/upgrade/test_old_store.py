@@ -46,9 +46,7 @@ def test_an_old_export_is_imported_whole(not_updated, old):
         " WHERE NOT new.shape @> old.shape"
     ) == []
 
-    # An import marks a contract as retired only in mode off, and this one is in mode track.
-    lost = ("marts.retired", "relation_missing", "marts.retired", 100, True)
-    assert verdicts(not_updated) ^ old.verdicts == CORRECTED_VERDICTS | {lost}
+    assert verdicts(not_updated) ^ old.verdicts == CORRECTED_VERDICTS
 
 
 def test_what_needs_the_new_store_names_the_command(not_updated):
