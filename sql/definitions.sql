@@ -15,3 +15,5 @@
 \ir connections.sql
 \ir guard.sql
 \ir replication.sql
+\ir history.sql
+\ir status.sql

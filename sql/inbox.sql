@@ -23,7 +23,8 @@ CREATE FUNCTION drift_reopen(event bigint, note text = NULL)
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION drift_reopen IS 'Makes an event pending again';
 
-CREATE FUNCTION drift_purge(older_than interval = '90 days')
+CREATE FUNCTION drift_purge(older_than interval = '90 days', retired_contracts boolean = false)
     RETURNS bigint
     AS 'MODULE_PATHNAME' LANGUAGE c;
-COMMENT ON FUNCTION drift_purge IS 'Deletes old reviewed events, and returns how many';
+COMMENT ON FUNCTION drift_purge IS
+    'Deletes old reviewed events and, on request, contracts long retired; returns how many';

@@ -13,6 +13,8 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 \ir store/approvals.sql
 \ir store/service.sql
 \ir store/arrivals.sql
+\ir store/audit.sql
+\ir store/closing.sql
 
 \ir definitions.sql
 \ir event_triggers.sql

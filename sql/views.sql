@@ -18,7 +18,8 @@ CREATE VIEW driftguard.contracts WITH (security_barrier) AS
 SELECT name, org, quote_ident(schema_name) || '.' || quote_ident(relation_name) AS relation,
        mode, version, shape, tags, vendor, description, created_at, updated_at,
        (SELECT every FROM driftguard.expectation WHERE contract_id = c.id) AS expect_every,
-       (SELECT max(arrived_at) FROM driftguard.arrival WHERE contract_id = c.id) AS last_file_at
+       (SELECT max(arrived_at) FROM driftguard.arrival WHERE contract_id = c.id) AS last_file_at,
+       retired
 FROM driftguard.contract c
 WHERE org = (SELECT driftguard.visible_org('viewer'));
 COMMENT ON VIEW driftguard.contracts IS 'Each contract at its latest version';

@@ -31,7 +31,7 @@ CREATE TABLE driftguard.event (
 );
 
 -- Not unique, since recording must never wait. Drift that returns after a review resolved it is a
--- new event; one that was born resolved goes on counting.
+-- new event; one that needed no review goes on counting.
 CREATE INDEX event_open_digest ON driftguard.event (digest)
     WHERE status <> 'resolved' OR reviewed_at IS NULL;
 
@@ -44,8 +44,12 @@ CREATE TABLE driftguard.sighting (
     id       bigserial PRIMARY KEY,
     event_id bigint NOT NULL,
     source   text,
-    counted  boolean NOT NULL,  -- false if the event was locked, so that its "seen" lacks this one
-    seen_at  timestamptz NOT NULL DEFAULT clock_timestamp()
+    counted  boolean NOT NULL,  -- false if the event's "seen" lacks this one
+    seen_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
+    -- These are set for a repeat of a refused attempt.
+    actor       text,
+    application text,
+    statement   text
 );
 CREATE INDEX sighting_event ON driftguard.sighting (event_id, counted);
 

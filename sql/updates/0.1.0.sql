@@ -26,6 +26,11 @@ CALL driftguard.add_arguments('@extschema@.drift_ingest(bytea, bytea, text)',
 CALL driftguard.add_arguments('driftguard.take_document(bigint, text, bytea, text)',
                               '{error}', '{text}');
 
+ALTER TABLE driftguard.sighting ADD actor text, ADD application text, ADD statement text;
+\ir ../store/audit.sql
+\ir ../store/closing.sql
+CALL driftguard.add_arguments('@extschema@.drift_purge(interval)', '{retired_contracts}', '{boolean}');
+
 \ir ../definitions.sql
 
 \ir finish.sql

@@ -10,9 +10,11 @@
 #include "core/compare/diff.h"
 #include "core/compare/verdict.h"
 #include "judge/check.h"
+#include "judge/closing.h"
 #include "server/settings.h"
 #include "server/violation.h"
 #include "store/arrivals.h"
+#include "store/closing.h"
 #include "store/events.h"
 #include "store/usage.h"
 
@@ -95,6 +97,16 @@ return_verdict(const DgFinding *finding, void *argument)
 							dg_text(dg_summary(finding->changes)), record(check, finding)));
 }
 
+static void
+close_stale_events(FunctionCallInfo fcinfo)
+{
+	ListCell *cell;
+
+	foreach(cell, PG_NARGS() == 0 ? dg_contracts_with_closable_events(dg_require(DG_VIEWER))
+								  : dg_contracts_argument(fcinfo, DG_VIEWER))
+		dg_close_stale_events(((DgContract *) lfirst(cell))->id);
+}
+
 Datum
 drift_check(PG_FUNCTION_ARGS)
 {
@@ -108,6 +120,8 @@ drift_check(PG_FUNCTION_ARGS)
 		check.counts_document = check.records;
 	}
 	InitMaterializedSRF(fcinfo, 0);
+	if (check.records && !HAS_INCOMING(fcinfo))
+		close_stale_events(fcinfo);
 	(void) compare(fcinfo, return_verdict, &check);
 	PG_RETURN_VOID();
 }

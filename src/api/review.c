@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 
 #include "api/arguments.h"
 #include "core/compare/learn.h"
@@ -39,7 +40,7 @@ review(FunctionCallInfo fcinfo, DgLevel level, const char *status, int note_posi
 
 	if (strcmp(event.status, status) == 0)
 		PG_RETURN_VOID();
-	if (strcmp(status, "pending") != 0)
+	if (strcmp(status, "pending") != 0 && !event.closed_itself)
 		require_pending(&event);
 	dg_event_review(event.id, status, dg_optional_text(fcinfo, note_position));
 	PG_RETURN_VOID();
@@ -106,6 +107,13 @@ drift_resolve(PG_FUNCTION_ARGS)
 					   event.id));
 	contract = dg_contract_lock(contract);
 	event = dg_event_lock(org, event.id);
+	if (event.closed_itself)
+	{
+		ereport(NOTICE, errmsg("the drift of event " INT64_FORMAT
+							   " is gone, so contract \"%s\" stays as it is",
+							   event.id, contract->name));
+		PG_RETURN_VOID();
+	}
 
 	/* An addition that a rule let through was recorded as resolved, and may still join the
 	 * contract. */
@@ -139,7 +147,12 @@ Datum
 drift_purge(PG_FUNCTION_ARGS)
 {
 	const char *org = dg_require(DG_ADMIN);
+	DgValue older_than = {INTERVALOID, dg_required(fcinfo, 0, "older_than"), false};
+	int64 count;
 
-	(void) dg_required(fcinfo, 0, "older_than");
-	PG_RETURN_INT64(dg_events_purge(org, dg_argument(fcinfo, 0, INTERVALOID)));
+	PreventCommandIfReadOnly("a purge");
+	count = dg_events_purge(org, older_than);
+	if (dg_has_argument(fcinfo, 1) && PG_GETARG_BOOL(1))
+		count += dg_contracts_purge_retired(org, older_than);
+	PG_RETURN_INT64(count);
 }

@@ -16,10 +16,12 @@
 #include "guard/outcome.h"
 #include "guard/refusal.h"
 #include "guard/watching.h"
+#include "judge/closing.h"
 #include "judge/excuses.h"
 #include "judge/judge.h"
 #include "judge/next_version.h"
 #include "server/violation.h"
+#include "store/closing.h"
 #include "store/installation.h"
 #include "store/locks.h"
 
@@ -44,6 +46,11 @@ typedef struct Settlement
 		Pending *items;
 		int count;
 	} pending;
+	struct
+	{
+		int64 *items;
+		int count;
+	} with_events; /* the contracts whose earlier drift may be gone */
 } Settlement;
 
 /*
@@ -69,6 +76,13 @@ look_for_refusals(Settlement *settlement, const DgTouched *named)
 		DgJudgement judgement;
 		MemoryContext caller;
 
+		if (contract->mode != DG_OFF && !settlement->is_restore &&
+			dg_may_have_closable_events(contract->id))
+		{
+			caller = MemoryContextSwitchTo(settlement->memory);
+			DG_APPEND(settlement->with_events, contract->id);
+			MemoryContextSwitchTo(caller);
+		}
 		if (contract->mode == DG_ENFORCE && !judge(settlement, contract, named, &judgement))
 			continue;
 		if (contract->mode == DG_ENFORCE && dg_is_refused(&judgement))
@@ -226,6 +240,8 @@ dg_settle_transaction(const DgTransaction *transaction)
 		dg_capture_arrival(transaction, lfirst(cell));
 		MemoryContextReset(each);
 	}
+	for (int i = 0; i < settlement.with_events.count; i++)
+		dg_close_stale_events(settlement.with_events.items[i]);
 	MemoryContextSwitchTo(settlement.memory);
 	MemoryContextDelete(each);
 }

@@ -9,6 +9,7 @@
 #include "catalog/pg_class.h"
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_depend.h"
+#include "miscadmin.h"
 #include "utils/memutils.h"
 
 #include "core/compare/new_drift.h"
@@ -224,7 +225,11 @@ follow_in(DgCatalog *catalog, const char *org, const DgRelation *table, const Re
 		if (ended.count == 0 || (contract = dg_contract_lock_row(contract->id)) == NULL ||
 			(ended = plan_following(contract, &states, renaming, &next)).count == 0)
 			continue;
-		dg_contract_accept(contract, &next, (DgRevision){.reason = "follow"});
+
+		/* With an author, it takes no ownership of the referring table: the key is the same one. */
+		dg_contract_accept(
+			contract, &next,
+			(DgRevision){.reason = "follow", .author = GetUserNameFromId(GetUserId(), false)});
 		dg_events_settle(contract, ended);
 	}
 }

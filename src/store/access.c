@@ -9,6 +9,7 @@
 
 #include "server/compat.h"
 #include "server/settings.h"
+#include "server/strictness.h"
 #include "store/access.h"
 #include "store/members.h"
 #include "store/query.h"
@@ -90,12 +91,18 @@ dg_require_database_owner(void)
 				errmsg("must be a superuser or the database's owner to create an organisation"));
 }
 
-void
-dg_require_schema_owner(const char *schema)
+static bool
+owns_schema(const char *schema)
 {
 	Oid oid = get_namespace_oid(schema, true);
 
-	if (!superuser() && (!OidIsValid(oid) || !dg_owns_schema(oid, GetUserId())))
+	return superuser() || (OidIsValid(oid) && dg_owns_schema(oid, GetUserId()));
+}
+
+void
+dg_require_schema_owner(const char *schema)
+{
+	if (!owns_schema(schema))
 		aclcheck_error(ACLCHECK_NOT_OWNER, OBJECT_SCHEMA, schema);
 }
 
@@ -117,4 +124,29 @@ dg_require_binding(DgRelationName name, const DgRelation *relation, bool enforce
 				errmsg("must be owner of relation %s to enforce a contract on it",
 					   dg_relation_text(name)),
 				errhint("Use the mode \"warn\" to hear of changes to another role's relation."));
+}
+
+static bool
+may_enforce(DgRelationName name)
+{
+	DgCatalog *catalog = dg_catalog_open();
+	const DgRelation *relation = dg_catalog_find(catalog, name);
+
+	dg_catalog_close(catalog);
+	return relation ? has_privs_of_role(GetUserId(), relation->owner) : owns_schema(name.schema);
+}
+
+void
+dg_require_tightening(const char *contract, DgRelationName relation, const DgShape *old,
+					  const DgShape *new)
+{
+	const char *part = may_enforce(relation) ? NULL : dg_stricter_part(old, new);
+
+	if (part != NULL)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("must be owner of relation %s to make contract \"%s\" stricter",
+					   dg_relation_text(relation), contract),
+				errdetail("The contract is enforced, and the change to \"%s\" could refuse more.",
+						  part),
+				errhint("Ask the relation's owner, or use the mode \"warn\"."));
 }

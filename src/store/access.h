@@ -31,6 +31,10 @@ extern const char *dg_require(DgLevel level);
  */
 extern void dg_require_binding(DgRelationName name, const DgRelation *relation, bool enforce);
 
+/* Raises if the new shape of an enforced contract is stricter, unless the user may enforce it. */
+extern void dg_require_tightening(const char *contract, DgRelationName relation, const DgShape *old,
+								  const DgShape *new);
+
 /* Raises unless the role is, or inherits from, the service role. */
 extern void dg_require_service(Oid role);
 

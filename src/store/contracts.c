@@ -5,6 +5,8 @@
 
 #include "server/compat.h"
 #include "server/shape_json.h"
+#include "store/access.h"
+#include "store/audit.h"
 #include "store/contract_names.h"
 #include "store/contracts.h"
 #include "store/installation.h"
@@ -90,6 +92,10 @@ dg_contract_add_version(DgContract *contract, DgShape *shape, DgRevision revisio
 {
 	DgValue stored = dg_jsonb(dg_shape_to_jsonb(shape));
 
+	/* The guard names an author, and takes in only what the relation has become. */
+	if (revision.author == NULL && contract->mode == DG_ENFORCE && contract->relation.name != NULL)
+		dg_require_tightening(contract->name, contract->relation,
+							  dg_contract_version(contract, contract->version), shape);
 	contract->version++;
 	contract->shape = shape;
 	contract->fingerprint = 0;
@@ -102,6 +108,12 @@ dg_contract_add_version(DgContract *contract, DgShape *shape, DgRevision revisio
 void
 dg_contract_save_binding(const DgContract *contract)
 {
+	const DgContract *old = dg_contract_with_id(contract->id);
+
+	dg_audit(contract->org, "mode", contract->name, dg_mode_names[old->mode],
+			 dg_mode_names[contract->mode]);
+	dg_audit(contract->org, "binding", contract->name, dg_relation_text(old->relation),
+			 dg_relation_text(contract->relation));
 	dg_query("UPDATE driftguard.contract SET schema_name = $2, relation_name = $3, mode = $4,"
 			 " retired = $5, updated_at = clock_timestamp() WHERE id = $1",
 			 DG_VALUES(dg_int8(contract->id), dg_text(contract->relation.schema),
@@ -161,9 +173,29 @@ dg_contract_drop(const DgContract *contract)
 {
 	dg_drop_attachments(contract);
 	dg_note_room_made();
+	dg_audit(contract->org, "contract", contract->name, dg_mode_names[contract->mode], NULL);
 	dg_query(
 		"WITH history AS (DELETE FROM driftguard.version WHERE contract_id = $1),"
 		" gone AS (DELETE FROM driftguard.contract WHERE id = $1 RETURNING id, org, created_at)"
 		" INSERT INTO driftguard.past_contract (id, org, created_at) TABLE gone",
 		DG_VALUES(dg_int8(contract->id)));
+}
+
+int64
+dg_contracts_purge_retired(const char *org, DgValue older_than)
+{
+	DgRows rows = dg_query("SELECT ctid, id FROM driftguard.contract WHERE org = $1 AND retired"
+						   " AND updated_at < clock_timestamp() - $2",
+						   DG_VALUES(dg_text(org), older_than));
+	int64 count = 0;
+
+	/* One that another transaction holds or has changed is in use. */
+	for (int i = 0; i < rows.count; i++)
+		if (dg_store_lock_row("contract", (ItemPointer) DatumGetPointer(dg_cell(rows, i, 0).datum),
+							  false))
+		{
+			dg_contract_drop(dg_contract_with_id(DatumGetInt64(dg_cell(rows, i, 1).datum)));
+			count++;
+		}
+	return count;
 }

@@ -60,7 +60,7 @@ typedef struct DgRevision
 	const char *reason;	 /* one word: capture, define, accept, track, ... */
 	const char *summary; /* only a first version may leave it NULL */
 	const char *note;
-	const char *author; /* NULL for the current user */
+	const char *author; /* NULL for the current user, who must be allowed to make the change */
 } DgRevision;
 
 /*
@@ -83,5 +83,8 @@ extern void dg_contract_rename_like(DgContract *contract, const char *wanted);
 extern void dg_contract_describe(const DgContract *contract, DgValue tags, DgValue vendor,
 								 DgValue description);
 extern void dg_contract_drop(const DgContract *contract);
+
+/* Drops the retired contracts that were last changed before then. Returns how many. */
+extern int64 dg_contracts_purge_retired(const char *org, DgValue older_than);
 
 #endif

@@ -15,7 +15,9 @@
 #include "core/compare/verdict.h"
 #include "server/scan.h"
 #include "server/shape_json.h"
+#include "store/closing.h"
 #include "store/events.h"
+#include "store/installation.h"
 #include "store/notify.h"
 #include "store/outbox.h"
 #include "store/query.h"
@@ -52,7 +54,8 @@ enum
 	" VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,"              \
 	" ($11 -> 'score')::integer, $11 ->> 'result', $11 ->> 'severity',"                            \
 	" ($11 -> 'violated')::boolean) RETURNING id, event),"                                         \
-	" queued AS (" QUEUE_DRIFT " RETURNING id) SELECT id, EXISTS (TABLE queued) FROM changed"
+	" queued AS (" QUEUE_DRIFT                                                                     \
+	" RETURNING id) SELECT id, nullif(ARRAY(TABLE queued), '{}') FROM changed"
 
 bool
 dg_can_record(void)
@@ -168,10 +171,17 @@ find_open_event(DgValue digest, ItemPointer found, bool *is_ours)
 	return id;
 }
 
+/* An attempt is a repeat of one that was refused, and keeps its own actor. It may be NULL. */
 static void
-add_sighting(int64 event, DgValue file, bool counted)
+add_sighting(int64 event, DgValue file, bool counted, const DgValue *attempt)
 {
-	if (!file.is_null || !counted)
+	if (attempt != NULL && dg_store_is_updated())
+		dg_query(
+			"INSERT INTO driftguard.sighting (event_id, counted, actor, application, statement)"
+			" VALUES ($1, $2, $3, $4, $5)",
+			DG_VALUES(dg_int8(event), dg_bool(counted), attempt[ACTOR], attempt[APPLICATION],
+					  attempt[STATEMENT]));
+	else if (!file.is_null || !counted)
 		dg_query("INSERT INTO driftguard.sighting (event_id, source, counted) VALUES ($1, $2, $3)",
 				 DG_VALUES(dg_int8(event), file, dg_bool(counted)));
 }
@@ -181,7 +191,7 @@ add_sighting(int64 event, DgValue file, bool counted)
  * event, or if we have written it: each further update would slow every search for it.
  */
 static int64
-record_repeat(DgValue digest, DgValue file)
+record_repeat(DgValue digest, DgValue file, const DgValue *attempt)
 {
 	ItemPointerData row;
 	bool is_ours;
@@ -195,31 +205,115 @@ record_repeat(DgValue digest, DgValue file)
 		dg_query("UPDATE driftguard.event SET seen = seen + 1, last_seen_at = clock_timestamp()"
 				 " WHERE ctid = $1",
 				 DG_VALUES((DgValue){TIDOID, PointerGetDatum(&row), false}));
-	add_sighting(id, file, counted);
+	add_sighting(id, file, counted, attempt);
 	return id;
 }
 
 static DgRecorded
-record_first(const DgValue values[VALUE_COUNT])
+record_first(const DgValue values[VALUE_COUNT], bool is_quiet)
 {
 	DgRows rows = dg_query(INSERT_EVENT, values, SIGHTED_FILE);
 	int64 id = DatumGetInt64(dg_cell(rows, 0, 0).datum);
+	DgValue messages = dg_cell(rows, 0, 1);
 
-	add_sighting(id, values[SIGHTED_FILE], true);
-	dg_notify_at_commit();
-	return (DgRecorded){id, DatumGetBool(dg_cell(rows, 0, 1).datum)};
+	add_sighting(id, values[SIGHTED_FILE], true, NULL);
+	if (is_quiet)
+		dg_outbox_hold(messages);
+	else
+		dg_notify_at_commit();
+	return (DgRecorded){id, !messages.is_null};
 }
 
+/* Is it something that a rule lets build tools drop, and that they usually make again soon? */
+static bool
+is_expected_loss(const DgDrift *drift, const DgChange *change)
+{
+	const DgShape *shape = dg_contract_shape(drift->contract);
+	bool is_table = shape->origin == DG_RELATION && shape->kind != DG_VIEW &&
+					shape->kind != DG_MATERIALIZED_VIEW;
+
+	if (drift->blocked || drift->is_incoming || change->newly_violates)
+		return false;
+	if (change->code == DG_RELATION_MISSING)
+		return dg_shape_rule(shape, DG_ALLOW_DROP) ||
+			   (dg_shape_rule(shape, DG_ALLOW_REBUILD) && !is_table);
+	return dg_shape_rule(shape, DG_ALLOW_REBUILD) && change->constraint != NULL &&
+		   change->constraint->kind == DG_FOREIGN_KEY;
+}
+
+static bool
+is_new_by_ddl(const DgDrift *drift)
+{
+	return strcmp(drift->origin, "ddl") == 0 && !drift->blocked;
+}
+
+/*
+ * The guard reports only what its transaction did. So an open event with the same drift is from an
+ * earlier time, whose end nobody saw, and must not swallow this one.
+ */
+static bool
+close_earlier_event(const DgDrift *drift, DgValue digest)
+{
+	ItemPointerData row;
+	bool is_ours;
+	int64 id = find_open_event(digest, &row, &is_ours);
+	ListCell *cell;
+
+	/* If we wrote it, a check in this transaction saw the drift before the guard did. */
+	if (id == 0 || is_ours)
+		return false;
+	foreach(cell, dg_closable_events(drift->contract->id))
+		if (((DgClosableEvent *) lfirst(cell))->id == id)
+		{
+			dg_event_close(lfirst(cell));
+			return true;
+		}
+	return false;
+}
+
+static DgRecorded
+record_part(DgDrift drift, DgChanges changes, bool is_quiet)
+{
+	DgValue values[VALUE_COUNT];
+	DgValue digest;
+	int64 id = 0;
+
+	drift.changes = changes;
+	digest = digest_of(&drift);
+	if (!is_new_by_ddl(&drift) || !close_earlier_event(&drift, digest))
+		id = record_repeat(digest, sighted_file(&drift), NULL);
+	if (id != 0)
+		return (DgRecorded){.id = id};
+	fill_values(&drift, values);
+	return record_first(values, is_quiet);
+}
+
+/* The guard gives expected losses an event of their own, which can close by itself. */
 DgRecorded
 dg_event_record(const DgDrift *drift)
 {
-	int64 id = record_repeat(digest_of(drift), sighted_file(drift));
-	DgValue values[VALUE_COUNT];
+	DgChanges losses = {0};
+	DgChanges others = {0};
+	bool others_violate = false;
 
-	if (id != 0)
-		return (DgRecorded){.id = id};
-	fill_values(drift, values);
-	return record_first(values);
+	for (int i = 0; i < drift->changes.count; i++)
+	{
+		const DgChange *change = &drift->changes.items[i];
+
+		if (is_expected_loss(drift, change))
+			DG_APPEND(losses, *change);
+		else
+		{
+			DG_APPEND(others, *change);
+			others_violate |= change->violates;
+		}
+	}
+	if (losses.count == 0 || !dg_store_is_updated())
+		return record_part(*drift, drift->changes, false);
+	if (others.count == 0 || !is_new_by_ddl(drift))
+		return record_part(*drift, drift->changes, !others_violate);
+	(void) record_part(*drift, losses, true);
+	return record_part(*drift, others, false);
 }
 
 void
@@ -257,6 +351,7 @@ dg_event_record_packed(char **cursor)
 		*cursor += sizeof(Oid);
 		values[i].datum = datumRestore(cursor, &values[i].is_null);
 	}
-	id = record_repeat(values[DIGEST], values[SIGHTED_FILE]);
-	return id != 0 ? id : record_first(values).id;
+	id = record_repeat(values[DIGEST], values[SIGHTED_FILE],
+					   DatumGetBool(values[BLOCKED].datum) ? values : NULL);
+	return id != 0 ? id : record_first(values, false).id;
 }

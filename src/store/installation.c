@@ -92,3 +92,9 @@ dg_note_contract_written(void)
 	note_use();
 	last_writer = GetTopFullTransactionId();
 }
+
+DgRows
+dg_store_status(const char *org)
+{
+	return dg_query("SELECT * FROM driftguard.status_rows($1)", DG_VALUES(dg_text(org)));
+}

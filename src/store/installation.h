@@ -3,6 +3,7 @@
 #define DG_INSTALLATION_H
 
 #include "catalog/reader.h"
+#include "store/query.h"
 
 extern bool dg_is_installed(void);
 
@@ -28,5 +29,8 @@ extern bool dg_is_being_restored(const DgCatalog *before);
 extern bool dg_is_finishing_restore(void);
 
 extern void dg_note_contract_written(void);
+
+/* The rows of drift_status. A NULL org stands for every organisation. */
+extern DgRows dg_store_status(const char *org);
 
 #endif

@@ -1,6 +1,7 @@
 /* Organisations and their members. */
 #include "postgres.h"
 
+#include "store/audit.h"
 #include "store/members.h"
 #include "store/query.h"
 
@@ -25,9 +26,19 @@ dg_org_create(const char *org)
 				errmsg("organisation \"%s\" already exists", org));
 }
 
+static void
+audit_member(const char *org, const char *role, const char *level)
+{
+	DgRows old = dg_query("SELECT level FROM driftguard.member WHERE org = $1 AND role = $2",
+						  DG_VALUES(dg_text(org), dg_text(role)));
+
+	dg_audit(org, "member", role, old.count ? dg_string(dg_cell(old, 0, 0)) : NULL, level);
+}
+
 void
 dg_member_set(const char *org, const char *role, const char *level)
 {
+	audit_member(org, role, level);
 	dg_query("INSERT INTO driftguard.member (org, role, level) VALUES ($1, $2, $3)"
 			 " ON CONFLICT (org, role) DO UPDATE SET level = $3",
 			 DG_VALUES(dg_text(org), dg_text(role), dg_text(level)));
@@ -36,6 +47,7 @@ dg_member_set(const char *org, const char *role, const char *level)
 bool
 dg_member_remove(const char *org, const char *role)
 {
+	audit_member(org, role, NULL);
 	return dg_query("DELETE FROM driftguard.member WHERE org = $1 AND role = $2",
 					DG_VALUES(dg_text(org), dg_text(role)))
 			   .count > 0;

@@ -14,7 +14,13 @@
 	" driftguard.channels_hearing((e.event).org, (e.event).contract_id,"                           \
 	" CASE (e.event).origin WHEN 'monitor' THEN (e.event).actor END, (e.event).severity) channel"
 
-/* Makes the channel's postponed messages due at once. */
+/* Holds back for ten minutes the new messages whose ids are in the array, which may be NULL. */
+extern void dg_outbox_hold(DgValue message_ids);
+
+/* Deletes the messages about an event that are still held back. False if there were none. */
+extern bool dg_outbox_withdraw(int64 event_id);
+
+/* Makes the channel's postponed messages due at once, except those that are held back. */
 extern void dg_outbox_retry(DgValue channel_id);
 
 /* Deletes the messages of the channels whose ids are in the first column. */

@@ -10,10 +10,14 @@
 #include "store/query.h"
 #include "store/reviews.h"
 
+#define OWN_REVIEWER "driftguard"
+#define OWN_NOTE "the drift is gone"
+
 static DgEvent
 read_event(const char *org, int64 id, ItemPointer row)
 {
-	DgRows rows = dg_query("SELECT contract_id, contract, status, shape, ctid"
+	DgRows rows = dg_query("SELECT contract_id, contract, status, shape, ctid,"
+						   " (reviewed_by = '" OWN_REVIEWER "' AND note = '" OWN_NOTE "') IS TRUE"
 						   " FROM driftguard.event WHERE id = $1 AND org = $2",
 						   DG_VALUES(dg_int8(id), dg_text(org)));
 	DgEvent event = {.id = id};
@@ -26,6 +30,7 @@ read_event(const char *org, int64 id, ItemPointer row)
 	event.status = dg_string(dg_cell(rows, 0, 2));
 	if (!dg_cell(rows, 0, 3).is_null)
 		event.observed = dg_shape_from_stored(dg_cell(rows, 0, 3).datum);
+	event.closed_itself = DatumGetBool(dg_cell(rows, 0, 5).datum);
 	*row = *(ItemPointer) DatumGetPointer(dg_cell(rows, 0, 4).datum);
 	return event;
 }
@@ -89,17 +94,40 @@ dg_event_reported(int64 id)
 	return changes;
 }
 
+/*
+ * Returns whether a channel will hear of it. None hears that an event was resolved if it never
+ * heard of the event. An event that was resolved already is announced only if tells_again.
+ */
+static bool
+store_review(int64 id, const char *status, const char *note, const char *reviewer, bool tells_again)
+{
+	bool was_unheard = strcmp(status, "pending") != 0 && dg_outbox_withdraw(id);
+
+	return dg_query(
+			   "WITH review AS (INSERT INTO driftguard.review (event_id, status, note, reviewed_by)"
+			   " VALUES ($1, $2, $3, $4) RETURNING reviewed_at),"
+			   " changed AS (UPDATE driftguard.event SET status = $2, note = $3, reviewed_by = $4,"
+			   " reviewed_at = (SELECT reviewed_at FROM review) WHERE id = $1 RETURNING event)"
+			   " " DG_QUEUE_MESSAGES(
+				   "resolved") " WHERE $2 = 'resolved' AND NOT $5"
+							   " AND ($6 OR (SELECT status FROM driftguard.event WHERE id = $1) <> 'resolved')",
+			   DG_VALUES(dg_int8(id), dg_text(status), dg_text(note), dg_text(reviewer),
+						 dg_bool(was_unheard), dg_bool(tells_again)))
+			   .count > 0;
+}
+
 void
 dg_event_review(int64 id, const char *status, const char *note)
 {
-	dg_query("WITH review AS (INSERT INTO driftguard.review (event_id, status, note, reviewed_by)"
-			 " VALUES ($1, $2, $3, $4) RETURNING reviewed_at),"
-			 " changed AS (UPDATE driftguard.event SET status = $2, note = $3, reviewed_by = $4,"
-			 " reviewed_at = (SELECT reviewed_at FROM review) WHERE id = $1 RETURNING event)"
-			 " " DG_QUEUE_MESSAGES("resolved") " WHERE $2 = 'resolved'",
-			 DG_VALUES(dg_int8(id), dg_text(status), dg_text(note),
-					   dg_text(GetUserNameFromId(GetUserId(), false))));
+	(void) store_review(id, status, note, GetUserNameFromId(GetUserId(), false), true);
 	dg_notify_at_commit();
+}
+
+void
+dg_event_resolve_as_gone(int64 id)
+{
+	if (store_review(id, "resolved", OWN_NOTE, OWN_REVIEWER, false))
+		dg_notify_at_commit();
 }
 
 void

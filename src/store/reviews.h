@@ -11,7 +11,8 @@ typedef struct DgEvent
 	int64 contract_id;
 	const char *contract;
 	const char *status;
-	DgShape *observed; /* NULL if the relation was missing */
+	bool closed_itself; /* its drift is gone, and no person has reviewed it since */
+	DgShape *observed;	/* NULL if the relation was missing */
 } DgEvent;
 
 /* Raises if the organisation has no such event. */
@@ -43,6 +44,9 @@ extern DgReportedChanges dg_event_reported(int64 id);
 
 /* Sets the status of a locked event, as the current user. */
 extern void dg_event_review(int64 id, const char *status, const char *note);
+
+/* Resolves a locked event in nobody's name, because its drift is gone. */
+extern void dg_event_resolve_as_gone(int64 id);
 
 /* Resolves the relation's pending events that hold nothing but these changes. */
 extern void dg_events_settle(const DgContract *contract, DgChanges accepted);

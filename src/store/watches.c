@@ -5,13 +5,27 @@
 #include "miscadmin.h"
 
 #include "server/shape_json.h"
+#include "store/audit.h"
 #include "store/installation.h"
 #include "store/query.h"
 #include "store/watches.h"
 
+/* The watch's settings as JSON, or NULL if there is none. */
+static const char *
+settings_of(const char *org, const char *schema)
+{
+	DgRows rows =
+		dg_query("SELECT (to_jsonb(w) - '{schema_name, org, created_by, created_at}'::text[])::text"
+				 " FROM driftguard.watch w WHERE schema_name = $1 AND org = $2",
+				 DG_VALUES(dg_text(schema), dg_text(org)));
+
+	return rows.count ? dg_string(dg_cell(rows, 0, 0)) : NULL;
+}
+
 void
 dg_watch_save(const char *schema, DgWatch watch)
 {
+	const char *old = settings_of(watch.org, schema);
 	DgShape carrier = {.rules = watch.rules};
 
 	dg_query(
@@ -24,12 +38,14 @@ dg_watch_save(const char *schema, DgWatch watch)
 	if (dg_store_is_updated())
 		dg_query("UPDATE driftguard.watch SET exclude = $3 WHERE schema_name = $1 AND org = $2",
 				 DG_VALUES(dg_text(schema), dg_text(watch.org), dg_text_array(watch.exclude)));
+	dg_audit(watch.org, "watch", schema, old, settings_of(watch.org, schema));
 	dg_note_contract_written();
 }
 
 bool
 dg_watch_remove(const char *org, const char *schema)
 {
+	dg_audit(org, "watch", schema, settings_of(org, schema), NULL);
 	return dg_query("DELETE FROM driftguard.watch WHERE schema_name = $1 AND org = $2",
 					DG_VALUES(dg_text(schema), dg_text(org)))
 			   .count > 0;

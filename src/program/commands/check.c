@@ -7,6 +7,7 @@
 #include "program/commands/document.h"
 #include "program/commands/findings.h"
 #include "program/commands/migration.h"
+#include "program/commands/status.h"
 #include "program/support/assets.h"
 #include "program/support/terminal.h"
 
@@ -206,6 +207,8 @@ run_check(DgArguments contracts)
 
 	check_options(contracts);
 	database = dg_connect();
+	if (files.count == 0)
+		dg_warn_if_guard_is_off(database);
 	dg_use_own_search_path(database);
 	findings = migrations.count > 0
 				   ? check_migration(database, contracts)

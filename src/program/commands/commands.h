@@ -5,6 +5,7 @@
 #include "program/support/command.h"
 
 extern const DgCommand dg_check_command;
+extern const DgCommand dg_status_command;
 extern const DgCommand dg_compare_command;
 extern const DgCommand dg_define_command;
 extern const DgCommand dg_import_command;

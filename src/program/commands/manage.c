@@ -140,8 +140,8 @@ width_of(const char *text)
 	return width;
 }
 
-static void
-print_table(const PGresult *table)
+void
+dg_print_table(const PGresult *table)
 {
 	int *widths = dg_allocated(calloc(PQnfields(table), sizeof(int)));
 
@@ -180,7 +180,7 @@ dg_print_view(const char *sql)
 		dg_fatal("role \"%s\" is not a member of this organisation", PQuser(database->connection));
 	PQclear(result);
 	result = dg_run_query(database, sql, DG_NO_PARAMETERS);
-	print_table(result);
+	dg_print_table(result);
 	PQclear(result);
 	dg_disconnect(database);
 	return DG_EXIT_OK;

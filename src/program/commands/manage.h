@@ -24,6 +24,8 @@ extern int dg_run_action(const char *command, const DgAction *actions, DgArgumen
  */
 extern json_object *dg_read_credentials(const char *path, const char *const *names);
 
+extern void dg_print_table(const PGresult *table);
+
 /* Prints a query on one of the views as a table. A role that may not read it gets an error. */
 extern int dg_print_view(const char *sql);
 

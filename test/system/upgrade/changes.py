@@ -7,6 +7,8 @@ NEEDS_THE_UPDATE: list[str] = [
 
 # Statements that call new functions or pass new arguments. Each must succeed after the update.
 NEW_CALLS: list[str] = [
+    "SELECT * FROM drift_status(), driftguard.attempts, driftguard.audit",
+    "SELECT drift_purge('1 year', retired_contracts => true)",
     """SELECT drift_alter('feed', reading => '{"allow_empty": true}', expect_every => '1 ms')""",
     "SELECT drift_check_arrivals()",
     "SELECT drift_check_file('feed', '')",
