@@ -7,13 +7,14 @@ CREATE FUNCTION drift_capture(relation regclass, name text = NULL, mode text = '
 COMMENT ON FUNCTION drift_capture IS 'Makes a contract from a live relation, and returns its name';
 
 CREATE FUNCTION drift_capture_schema(schema regnamespace, mode text = 'enforce',
-                                     rules jsonb = '{}')
+                                     rules jsonb = '{}', exclude text[] = '{}')
     RETURNS SETOF text
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION drift_capture_schema IS
     'Captures each relation of a schema that has no contract';
 
-CREATE FUNCTION drift_watch(schema regnamespace, mode text = 'track', rules jsonb = '{}')
+CREATE FUNCTION drift_watch(schema regnamespace, mode text = 'track', rules jsonb = '{}',
+                            exclude text[] = '{}')
     RETURNS void
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION drift_watch IS

@@ -13,6 +13,10 @@ DROP INDEX driftguard.event_inbox;
 \ir ../store/approvals.sql
 ALTER TABLE driftguard.contract ADD former_relations text[] NOT NULL DEFAULT '{}';
 ALTER TABLE driftguard.watch ADD exclude text[] NOT NULL DEFAULT '{}';
+CALL driftguard.add_arguments('@extschema@.drift_watch(regnamespace, text, jsonb)',
+                              '{exclude}', '{text[]}');
+CALL driftguard.add_arguments('@extschema@.drift_capture_schema(regnamespace, text, jsonb)',
+                              '{exclude}', '{text[]}');
 
 \ir ../store/arrivals.sql
 CALL driftguard.add_arguments('@extschema@.drift_infer(text, text, text)', '{reading}', '{jsonb}');

@@ -10,6 +10,7 @@
 #include "core/compare/diff.h"
 #include "core/compare/verdict.h"
 #include "judge/check.h"
+#include "judge/deprecation.h"
 #include "judge/closing.h"
 #include "server/settings.h"
 #include "server/violation.h"
@@ -46,7 +47,8 @@ compare(FunctionCallInfo fcinfo, DgFindingReceiver receive, void *argument)
 	{
 		DgFinding finding = {.contract = lfirst(cell), .observed = incoming};
 
-		finding.changes = dg_diff(dg_contract_shape(finding.contract), incoming, NULL);
+		finding.changes =
+			dg_allow_lapsed(dg_diff(dg_contract_shape(finding.contract), incoming, NULL));
 		receive(&finding, argument);
 	}
 	return list_length(contracts);

@@ -13,7 +13,6 @@
 #include "store/access.h"
 #include "store/members.h"
 #include "store/query.h"
-#include "store/service.h"
 
 static const char *const level_names[] = {
 	[DG_VIEWER] = "viewer", [DG_EDITOR] = "editor", [DG_ADMIN] = "admin"};

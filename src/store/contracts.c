@@ -11,7 +11,6 @@
 #include "store/contracts.h"
 #include "store/installation.h"
 #include "store/query.h"
-#include "store/service.h"
 #include "store/usage.h"
 
 const char *const dg_mode_names[] = {
@@ -166,19 +165,6 @@ dg_contract_describe(const DgContract *contract, DgValue tags, DgValue vendor, D
 			 " description = nullif(coalesce($4, description), ''),"
 			 " updated_at = clock_timestamp() WHERE id = $1",
 			 DG_VALUES(dg_int8(contract->id), tags, vendor, description));
-}
-
-void
-dg_contract_drop(const DgContract *contract)
-{
-	dg_drop_attachments(contract);
-	dg_note_room_made();
-	dg_audit(contract->org, "contract", contract->name, dg_mode_names[contract->mode], NULL);
-	dg_query(
-		"WITH history AS (DELETE FROM driftguard.version WHERE contract_id = $1),"
-		" gone AS (DELETE FROM driftguard.contract WHERE id = $1 RETURNING id, org, created_at)"
-		" INSERT INTO driftguard.past_contract (id, org, created_at) TABLE gone",
-		DG_VALUES(dg_int8(contract->id)));
 }
 
 int64

@@ -1,4 +1,4 @@
-/* Organisations and their members. */
+/* Organisations, their members, and the service role. */
 #include "postgres.h"
 
 #include "store/audit.h"
@@ -51,4 +51,21 @@ dg_member_remove(const char *org, const char *role)
 	return dg_query("DELETE FROM driftguard.member WHERE org = $1 AND role = $2",
 					DG_VALUES(dg_text(org), dg_text(role)))
 			   .count > 0;
+}
+
+const char *
+dg_service_role(void)
+{
+	DgRows rows = dg_query("SELECT name FROM driftguard.service_role", NULL, 0);
+
+	return rows.count ? dg_string(dg_cell(rows, 0, 0)) : NULL;
+}
+
+void
+dg_set_service_role(const char *role)
+{
+	dg_query("LOCK driftguard.service_role IN SHARE ROW EXCLUSIVE MODE", NULL, 0);
+	dg_query("DELETE FROM driftguard.service_role", NULL, 0);
+	if (role != NULL)
+		dg_query("INSERT INTO driftguard.service_role VALUES ($1)", DG_VALUES(dg_text(role)));
 }

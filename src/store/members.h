@@ -1,4 +1,4 @@
-/* Organisations and their members. Roles are stored by name, which outlives a restore. */
+/* Organisations, members and the service role. Roles are stored by name, to outlive a restore. */
 #ifndef DG_MEMBERS_H
 #define DG_MEMBERS_H
 
@@ -12,5 +12,9 @@ extern void dg_member_set(const char *org, const char *role, const char *level);
 
 /* False if the role was no member. */
 extern bool dg_member_remove(const char *org, const char *role);
+
+/* NULL if none is named. */
+extern const char *dg_service_role(void);
+extern void dg_set_service_role(const char *role);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "core/compare/report.h"
 #include "server/shape_json.h"
+#include "store/installation.h"
 #include "store/notify.h"
 #include "store/outbox.h"
 #include "store/query.h"
@@ -162,5 +163,9 @@ dg_events_purge(const char *org, DgValue older_than)
 				 " SELECT count(*) FROM gone",
 				 DG_VALUES(dg_store_lock_free_rows("event", old, old.count)));
 
+	if (dg_store_is_updated())
+		dg_query("DELETE FROM driftguard.approval"
+				 " WHERE NOT EXISTS (SELECT FROM driftguard.event WHERE id = event_id)",
+				 NULL, 0);
 	return DatumGetInt64(dg_cell(rows, 0, 0).datum);
 }

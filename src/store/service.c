@@ -1,33 +1,13 @@
-/* The service role, and what monitors, connections and channels have in common. */
+/* What monitors, connections and channels have in common. */
 #include "postgres.h"
 
-#include "store/arrivals.h"
-#include "store/connections.h"
 #include "store/locks.h"
-#include "store/outbox.h"
 #include "store/service.h"
 
 #define MAX_NAME_BYTES 600
 #define FERNET_START "gAAAAA"
 #define FERNET_ALPHABET "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_="
 #define MAX_SEALED_BYTES 131072
-
-const char *
-dg_service_role(void)
-{
-	DgRows rows = dg_query("SELECT name FROM driftguard.service_role", NULL, 0);
-
-	return rows.count ? dg_string(dg_cell(rows, 0, 0)) : NULL;
-}
-
-void
-dg_set_service_role(const char *role)
-{
-	dg_query("LOCK driftguard.service_role IN SHARE ROW EXCLUSIVE MODE", NULL, 0);
-	dg_query("DELETE FROM driftguard.service_role", NULL, 0);
-	if (role != NULL)
-		dg_query("INSERT INTO driftguard.service_role VALUES ($1)", DG_VALUES(dg_text(role)));
-}
 
 void
 dg_require_usable_name(const char *what, const char *name)
@@ -71,21 +51,4 @@ dg_hold_contract(int64 id)
 {
 	if (dg_contract_lock_row(id) == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT), errmsg("the contract was dropped"));
-}
-
-void
-dg_drop_attachments(const DgContract *contract)
-{
-	DgRows channels = dg_query(
-		"WITH monitors AS (DELETE FROM driftguard.monitor WHERE org = $1 AND contract_id = $2)"
-		" DELETE FROM driftguard.channel WHERE org = $1 AND contract_id = $2 RETURNING id",
-		DG_VALUES(dg_text(contract->org), dg_int8(contract->id)));
-	DgRows connections = dg_query(
-		"DELETE FROM driftguard.connection WHERE org = $1 AND contract_id = $2 RETURNING id",
-		DG_VALUES(dg_text(contract->org), dg_int8(contract->id)));
-
-	dg_forget_arrivals(contract->id);
-	dg_outbox_discard(channels);
-	for (int i = 0; i < connections.count; i++)
-		dg_connection_forget_files(dg_cell(connections, i, 0));
 }

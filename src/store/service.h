@@ -1,13 +1,9 @@
-/* The service role, and what monitors, connections and channels have in common. */
+/* What monitors, connections and channels have in common. */
 #ifndef DG_SERVICE_H
 #define DG_SERVICE_H
 
 #include "store/contracts.h"
 #include "store/query.h"
-
-/* NULL if none is named. */
-extern const char *dg_service_role(void);
-extern void dg_set_service_role(const char *role);
 
 /* "what" is monitor, connection or channel. Each raises on a name that cannot be used. */
 extern void dg_require_usable_name(const char *what, const char *name);
@@ -19,8 +15,5 @@ extern void dg_require_sealed(const char *sealed);
 
 /* Keeps the contract from being dropped while something is attached to it. */
 extern void dg_hold_contract(int64 id);
-
-/* Drops the monitors and connections of a contract, and the channels narrowed to it. */
-extern void dg_drop_attachments(const DgContract *contract);
 
 #endif

@@ -32,7 +32,7 @@ SELECT drift_resolve(arrives('mon.json', '{"id": 1, "unit_price": 2}'), true, 'r
 SELECT jsonb_path_query_array(shape, '$.columns[*].name') FROM driftguard.contracts;
 SELECT event_id, status, note FROM driftguard.reviews ORDER BY id;
 
--- With allow_additional_columns, an event of additions alone is born resolved.
+-- With allow_additional_columns, an event of additions alone is recorded as resolved.
 SELECT drift_alter('feed', rules => '{"allow_additional_columns": true}');
 SELECT arrives('a.json', '{"id": 1, "unit_price": 2, "z": 1}'), arrives('b.json', '{"id": 1, "unit_price": 2, "z": 1}');
 SELECT * FROM states WHERE id > 5;

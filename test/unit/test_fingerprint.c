@@ -28,7 +28,7 @@ table(void)
 }
 
 static bool
-mirrors_table(const DgShape *shape)
+matches_table(const DgShape *shape)
 {
 	DgBuffer a = dg_fingerprint(table());
 	DgBuffer b = dg_fingerprint(shape);
@@ -36,47 +36,47 @@ mirrors_table(const DgShape *shape)
 	return a.length == b.length && memcmp(a.data, b.data, a.length) == 0;
 }
 
-#define EXPECT_MIRRORED(expected, change)                                                          \
+#define EXPECT_MATCH(expected, change)                                                             \
 	do                                                                                             \
 	{                                                                                              \
 		DgShape *shape = table();                                                                  \
                                                                                                    \
 		shape->change;                                                                             \
-		EXPECT(mirrors_table(shape) == (expected));                                                \
+		EXPECT(matches_table(shape) == (expected));                                                \
 	} while (0)
 
 TEST(a_fingerprint_holds_all_that_is_compared)
 {
-	EXPECT_MIRRORED(false, kind = DG_VIEW);
-	EXPECT_MIRRORED(false, states_constraints = false);
-	EXPECT_MIRRORED(false, columns.count--);
-	EXPECT_MIRRORED(false, columns.items[0].name = "Id");
-	EXPECT_MIRRORED(false, columns.items[0].type = "bigint");
-	EXPECT_MIRRORED(false, columns.items[0].type = NULL);
-	EXPECT_MIRRORED(false, columns.items[0].not_null = DG_NO);
-	EXPECT_MIRRORED(false, columns.items[0].has_default = DG_NO);
-	EXPECT_MIRRORED(false, columns.items[0].default_expression = "2");
-	EXPECT_MIRRORED(false, columns.items[0].base_types = words("integer"));
-	EXPECT_MIRRORED(false, columns.items[0].format_version = "004010");
-	EXPECT_MIRRORED(false, columns.items[1].labels = words("new"));
-	EXPECT_MIRRORED(false, columns.items[1].labels = words("ne wpaid"));
-	EXPECT_MIRRORED(false, columns.items[1].states_labels = false);
-	EXPECT_MIRRORED(false, columns.items[2].fields.items[0].type = "name");
-	EXPECT_MIRRORED(false, constraints.count--);
-	EXPECT_MIRRORED(false, constraints.items[0].kind = DG_UNIQUE);
-	EXPECT_MIRRORED(false, constraints.items[0].columns = words("state"));
-	EXPECT_MIRRORED(false, constraints.items[0].referenced = "public.third");
-	EXPECT_MIRRORED(false, constraints.items[0].referenced_columns = words("code"));
-	EXPECT_MIRRORED(false, constraints.items[1].expression = "(id > 1)");
-	EXPECT_MIRRORED(false, constraints.items[1].not_valid = true);
+	EXPECT_MATCH(false, kind = DG_VIEW);
+	EXPECT_MATCH(false, states_constraints = false);
+	EXPECT_MATCH(false, columns.count--);
+	EXPECT_MATCH(false, columns.items[0].name = "Id");
+	EXPECT_MATCH(false, columns.items[0].type = "bigint");
+	EXPECT_MATCH(false, columns.items[0].type = NULL);
+	EXPECT_MATCH(false, columns.items[0].not_null = DG_NO);
+	EXPECT_MATCH(false, columns.items[0].has_default = DG_NO);
+	EXPECT_MATCH(false, columns.items[0].default_expression = "2");
+	EXPECT_MATCH(false, columns.items[0].base_types = words("integer"));
+	EXPECT_MATCH(false, columns.items[0].format_version = "004010");
+	EXPECT_MATCH(false, columns.items[1].labels = words("new"));
+	EXPECT_MATCH(false, columns.items[1].labels = words("ne wpaid"));
+	EXPECT_MATCH(false, columns.items[1].states_labels = false);
+	EXPECT_MATCH(false, columns.items[2].fields.items[0].type = "name");
+	EXPECT_MATCH(false, constraints.count--);
+	EXPECT_MATCH(false, constraints.items[0].kind = DG_UNIQUE);
+	EXPECT_MATCH(false, constraints.items[0].columns = words("state"));
+	EXPECT_MATCH(false, constraints.items[0].referenced = "public.third");
+	EXPECT_MATCH(false, constraints.items[0].referenced_columns = words("code"));
+	EXPECT_MATCH(false, constraints.items[1].expression = "(id > 1)");
+	EXPECT_MATCH(false, constraints.items[1].not_valid = true);
 }
 
 TEST(a_fingerprint_leaves_out_what_only_weighs_a_change)
 {
-	EXPECT_MIRRORED(true, source = "public.elsewhere");
-	EXPECT_MIRRORED(true, rules.values[DG_ALLOW_WIDENING] = DG_YES);
-	EXPECT_MIRRORED(true, columns.items[0].override = DG_OVERRIDE_BREAKING);
-	EXPECT_MIRRORED(true, columns.items[0].description = "the key");
+	EXPECT_MATCH(true, source = "public.elsewhere");
+	EXPECT_MATCH(true, rules.values[DG_ALLOW_WIDENING] = DG_YES);
+	EXPECT_MATCH(true, columns.items[0].override = DG_OVERRIDE_BREAKING);
+	EXPECT_MATCH(true, columns.items[0].description = "the key");
 }
 
 TEST(only_a_relation_has_a_fingerprint)

@@ -7,6 +7,9 @@ NEEDS_THE_UPDATE: list[str] = [
 
 # Statements that call new functions or pass new arguments. Each must succeed after the update.
 NEW_CALLS: list[str] = [
+    "SELECT drift_approve(max(id)) FROM driftguard.inbox WHERE blocked",
+    "SELECT drift_deprecate('orders', 'note', 'tomorrow')",
+    "SELECT drift_watch('marts', exclude => '{*_bak}')",
     "SELECT * FROM drift_status(), driftguard.attempts, driftguard.audit",
     "SELECT drift_purge('1 year', retired_contracts => true)",
     """SELECT drift_alter('feed', reading => '{"allow_empty": true}', expect_every => '1 ms')""",
