@@ -1,4 +1,4 @@
-"""Whether capturing grows with the tables, and the inbox with the events."""
+"""How capturing grows with the tables, checking with the documents, and the inbox with events."""
 
 from collections.abc import Iterator
 
@@ -7,6 +7,7 @@ from measure import (
 )
 
 EVENTS = 1_000_000
+DOCUMENTS = 5_000
 
 # Copies of one real event. Half are pending, with every severity and score.
 MULTIPLY_EVENT = """
@@ -19,15 +20,37 @@ MULTIPLY_EVENT = """
 """
 
 
-def capturing(tables: int):
+def capturing(tables: int, quota: int | None = None):
     database = f"capture_{tables}"
-    guarded_copy(database, database_of_tables(tables), contracts=0)
+    guarded_copy(database, database_of_tables(tables), contracts=0).execute(
+        "SELECT drift_set_quota(%s)", [quota]
+    )
 
     def once() -> float:
         cursor = connect(database)
         cursor.execute("VACUUM driftguard.contract, driftguard.version")
         elapsed = milliseconds(cursor, "BEGIN; SELECT drift_capture_schema('public')")
         assert cursor.rowcount == tables
+        cursor.execute("ROLLBACK")
+        return elapsed
+
+    return once
+
+
+def checking(documents: int):
+    """Every document has the same drift, and counts against a quota."""
+    cursor = guarded_copy(f"checks_{documents}", database_of_tables(1), contracts=0)
+    cursor.execute("SELECT drift_define('feed', drift_infer('id=1', 'kv'))")
+    cursor.execute("SELECT drift_set_quota(documents => %s)", [documents])
+
+    def once() -> float:
+        cursor.execute("VACUUM")
+        elapsed = milliseconds(
+            cursor,
+            f"BEGIN; SELECT count(event_id) FROM generate_series(1, {documents}) n,"
+            " drift_check('feed', drift_infer('key=' || n, 'kv', n || '.env'))",
+        )
+        assert cursor.fetchone() == (documents,)
         cursor.execute("ROLLBACK")
         return elapsed
 
@@ -52,6 +75,12 @@ def run() -> Iterator[Result]:
     many, few = in_turns(capturing(TABLES), capturing(TABLES // 10), runs=3)
     work = f"drift_capture_schema, {TABLES:,} tables"
     yield Result(work, f"10 times {TABLES // 10:,} tables", many, 10 * few, "ms", 1.2)
+    many, few = in_turns(capturing(TABLES, TABLES), capturing(TABLES // 10, TABLES), runs=3)
+    work = f"the same under a quota, {TABLES:,} tables"
+    yield Result(work, f"10 times {TABLES // 10:,} tables", many, 10 * few, "ms", 1.2)
+    many, few = in_turns(checking(DOCUMENTS), checking(DOCUMENTS // 10))
+    work = f"drift_check, {DOCUMENTS:,} documents at once"
+    yield Result(work, f"10 times {DOCUMENTS // 10:,} documents", many, 10 * few, "ms", 1.2)
     figures = in_turns(reading_inbox(EVENTS), reading_inbox(EVENTS // 10), runs=101)
     work = f"the inbox's first page, {EVENTS:,} events"
     yield Result(work, f"{EVENTS // 10:,} events", *figures, "ms", 1.2)

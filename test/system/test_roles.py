@@ -26,6 +26,7 @@ CALLS = {
         "driftguard.severity_rank('major')",
     ],
     "viewer": [
+        "drift_status()",
         "drift_check()",
         "drift_check('secret')",
         f"drift_check('secret', {SHAPE})",
@@ -101,7 +102,7 @@ CALLS = {
 
 VIEWS = {
     "viewer": "contracts versions watches events inbox sightings reviews monitors channels"
-    " approvals connections files".split(),
+    " approvals attempts audit connections files".split(),
     "admin": ["members", "usage"],
 }
 

@@ -8,14 +8,16 @@
 #include "program/support/message.h"
 
 /* Has a row if the guard is off. It needs no level, and works before the extension is updated. */
-#define GUARD_OFF_SQL                                                                                 \
-	"SELECT 'event triggers' AS subject, 'critical' AS status,"                                       \
-	" 'the event trigger driftguard_guard does not fire' AS detail"                                   \
-	" WHERE current_setting('event_triggers', true) = 'off' OR NOT EXISTS ("                          \
-	" SELECT FROM pg_event_trigger WHERE evtname = 'driftguard_guard' AND evtenabled IN ('A', 'O'))"  \
-	" UNION ALL SELECT 'driftguard.guard',"                                                           \
-	" CASE setting WHEN 'warn' THEN 'warning' ELSE 'critical' END, 'driftguard.guard is ' || setting" \
-	" FROM lower(current_setting('driftguard.guard', true)) setting"                                  \
+#define GUARD_OFF_SQL                                                                              \
+	"SELECT 'event triggers' AS subject, 'critical' AS status,"                                    \
+	" 'the event trigger driftguard_guard does not fire' AS detail"                                \
+	" WHERE current_setting('event_triggers', true) = 'off' OR NOT EXISTS ("                       \
+	" SELECT FROM pg_event_trigger WHERE evtname = 'driftguard_guard'"                             \
+	" AND evtenabled IN ('A', 'O'))"                                                               \
+	" UNION ALL SELECT 'driftguard.guard',"                                                        \
+	" CASE setting WHEN 'warn' THEN 'warning' ELSE 'critical' END,"                                \
+	" 'driftguard.guard is ' || setting"                                                           \
+	" FROM lower(current_setting('driftguard.guard', true)) setting"                               \
 	" WHERE setting IN ('off', 'false', 'warn')"
 
 #define NOT_UPDATED_SQL                                                                            \
