@@ -224,6 +224,19 @@ record_first(const DgValue values[VALUE_COUNT], bool is_quiet)
 	return (DgRecorded){id, !messages.is_null};
 }
 
+static bool
+is_new_by_ddl(const DgDrift *drift)
+{
+	return strcmp(drift->origin, "ddl") == 0 && !drift->blocked;
+}
+
+static bool
+is_lost_key(const DgChange *change)
+{
+	return change->code == DG_NOT_NULL_DROPPED ||
+		   (change->code == DG_CONSTRAINT_DROPPED && change->constraint->kind != DG_CHECK);
+}
+
 /* Is it something that a rule lets build tools drop, and that they usually make again soon? */
 static bool
 is_expected_loss(const DgDrift *drift, const DgChange *change)
@@ -237,14 +250,12 @@ is_expected_loss(const DgDrift *drift, const DgChange *change)
 	if (change->code == DG_RELATION_MISSING)
 		return dg_shape_rule(shape, DG_ALLOW_DROP) ||
 			   (dg_shape_rule(shape, DG_ALLOW_REBUILD) && !is_table);
+
+	/* The guard lets a rebuilt table get its keys, and their NOT NULL, in a later transaction. */
+	if (is_new_by_ddl(drift) && change->violates && is_lost_key(change))
+		return dg_shape_rule(shape, DG_ALLOW_REBUILD) || dg_shape_rule(shape, DG_ALLOW_DROP);
 	return dg_shape_rule(shape, DG_ALLOW_REBUILD) && change->constraint != NULL &&
 		   change->constraint->kind == DG_FOREIGN_KEY;
-}
-
-static bool
-is_new_by_ddl(const DgDrift *drift)
-{
-	return strcmp(drift->origin, "ddl") == 0 && !drift->blocked;
 }
 
 /*

@@ -144,6 +144,22 @@ def test_other_changes_beside_a_lost_foreign_key_are_told_at_once(shop):
     assert shop.execute(EVENTS) == [CLOSED, PENDING]
 
 
+def test_a_key_that_a_build_adds_after_its_swap(shop):
+    shop.execute("""SELECT drift_alter('t', rules => '{"allow_rebuild": true}')""")
+    shop.execute(
+        "CREATE TABLE t__dbt_tmp (id int, a int NOT NULL, b int);"
+        "ALTER TABLE t RENAME TO t__dbt_backup; ALTER TABLE t__dbt_tmp RENAME TO t"
+    )
+    assert messages(shop) == [("drift", 10)]
+    shop.execute("ALTER TABLE t ADD CONSTRAINT again PRIMARY KEY (id)")
+    assert messages(shop) == []
+
+    # No rule covers this one, although the same version takes in a new column.
+    shop.execute("""SELECT drift_alter('t', rules => '{"accept_compatible": true}')""")
+    shop.execute("ALTER TABLE t DROP CONSTRAINT again, ADD c int")
+    assert messages(shop) == [("drift", 0), ("drift", 0)]
+
+
 def test_a_stale_event_does_not_swallow_the_same_drift_again(shop):
     shop.execute("ALTER TABLE t DROP b")
     unseen(shop, "ALTER TABLE t ADD b int")
