@@ -1,7 +1,7 @@
 # The driftguard program. It is a client, so it takes none of the server's flags or libraries,
 # and a machine without its libraries still builds and installs the extension.
 
-CLI_LIBRARIES = libpq json-c libmicrohttpd libcurl libcrypto
+CLI_LIBRARIES = libpq json-c libmicrohttpd libcurl libcrypto libarchive zlib
 CLI_SOURCES := $(call sources_in,src/program)
 CLI_OBJS = $(CLI_SOURCES:.c=.o)
 CLI_ASSETS := $(patsubst $(TOP)/%,%,$(filter-out %.o,\

@@ -97,13 +97,13 @@ def test_files_against_a_tables_contract(db, tmp_path):
 
 
 @pytest.mark.one_version
-def test_unreadable_file_records_nothing(db, tmp_path):
+def test_an_unreadable_file_is_named(db, tmp_path):
     drifted = write(tmp_path / "drifted.json", '{"other": 1}')
     cut_off = write(tmp_path / "cut.json", '{"sku": ')
     latin = write(tmp_path / "latin.csv", "sku\nZoë\n", "latin-1")
-    for path in [cut_off, latin, tmp_path / "absent.json", tmp_path]:
+    for path, events in [(tmp_path / "absent.json", 0), (tmp_path, 0), (cut_off, 2), (latin, 3)]:
         assert f"{path}: " in error_of(db, "check", "items", "-f", drifted, "-f", path)
-    assert count_events(db) == 0
+        assert count_events(db) == events
     assert "option --encoding" in error_of(db, "check", "items", "-f", latin)
     assert "option --file-format" in error_of(db, "check", "items", "-f", "-", input="hello")
     driftguard(db, "check", "items", "-f", latin, "--encoding", "latin1")

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "program/commands/check_files.h"
 #include "program/commands/commands.h"
 #include "program/commands/concurrently.h"
 #include "program/commands/document.h"
@@ -11,6 +12,9 @@
 #include "program/support/assets.h"
 #include "program/support/terminal.h"
 
+#define UNDEFINED_TABLE "42P01"
+#define UNDEFINED_COLUMN "42703"
+
 /* These run on the user's search_path. %s is a list of arguments. */
 #define VERDICTS_SQL                                                                               \
 	"SELECT pg_catalog.row_to_json(verdict)"                                                       \
@@ -18,6 +22,7 @@
 	" FROM @extschema@.drift_check(%s)) AS verdict"
 #define CHANGES_SQL                                                                                \
 	"SELECT pg_catalog.row_to_json(change) FROM @extschema@.drift_diff(%s) AS change"
+#define TESTS_SQL "SELECT pg_catalog.row_to_json(run) FROM @extschema@.drift_test($1::text) AS run"
 #define TRY_SQL                                                                                    \
 	"SELECT pg_catalog.json_agg(tried)"                                                            \
 	" FROM @extschema@.drift_try_report($1::text, $2::boolean, $3::text) AS tried"
@@ -28,17 +33,18 @@ static DgDocumentOptions document_options;
 static DgFindingOptions finding_options;
 static bool allows_rewrite;
 static bool records_nothing;
+static bool runs_tests;
 static const char *lock_timeout;
 
 static const DgOption options[] = {
 	{"file", 'f', "FILE", "check a document; may be repeated", .values = &files},
 	{"migration", 'm', "FILE", "try a migration and roll it back; may be repeated",
 	 .values = &migrations},
+	{"tests", 0, NULL, "also run the contracts' tests on the rows", .flag = &runs_tests},
 	{"fail-on", 0, "WHEN", DG_FAIL_ON_HELP, .value = &finding_options.fail_on},
 	{"format", 0, "FORMAT", DG_FORMAT_HELP, .value = &finding_options.format},
 	{"no-record", 0, NULL, "put no event in the inbox", .flag = &records_nothing},
-	{"file-format", 0, "FORMAT", DG_FILE_FORMAT_HELP, .value = &document_options.format},
-	{"encoding", 0, "NAME", DG_ENCODING_HELP, .value = &document_options.encoding},
+	DG_DOCUMENT_OPTIONS(document_options),
 	{"allow-rewrite", 0, NULL, "let the migration rewrite or index a large table",
 	 .flag = &allows_rewrite},
 	{"lock-timeout", 0, "TIME", "how long the migration waits for a lock (2s)",
@@ -99,14 +105,12 @@ check_one(DgDatabase *database, const char *contract, const char *shape, json_ob
 	json_object_put(verdicts);
 }
 
-/* Appends a finding for each contract that is meant, once. With no file, relations are checked. */
+/* Appends a finding for each contract that is meant, once. With no shape, relations are checked. */
 static void
-check_contracts(DgDatabase *database, DgArguments contracts, const char *file,
+check_contracts(DgDatabase *database, DgArguments contracts, const char *file, const char *shape,
 				json_object *findings)
 {
 	json_object *by_name = dg_allocated(json_object_new_object());
-	char *shape = file != NULL ? dg_file_shape(database, file, document_options) : NULL;
-	char *file_name = file != NULL ? dg_escaped(file) : NULL;
 	json_object_iter entry;
 
 	dg_progress("Checking %s", file != NULL ? file : "contracts");
@@ -121,28 +125,79 @@ check_contracts(DgDatabase *database, DgArguments contracts, const char *file,
 
 	json_object_object_foreachC(by_name, entry)
 	{
-		if (file_name != NULL)
-			json_object_object_add(entry.val, "file", json_object_new_string(file_name));
+		if (file != NULL)
+			json_object_object_add(entry.val, "file", json_object_new_string(file));
 		json_object_array_add(findings, json_object_get(entry.val));
 	}
 	json_object_put(by_name);
-	free(file_name);
-	free(shape);
 }
 
-/* One transaction, so that a command that ends in an error records nothing. */
+/* For a database that has not been updated, where an unreadable file is an error and no event. */
+static void
+check_inferred_shapes(DgDatabase *database, DgArguments contracts, const DgDocuments *documents,
+					  json_object *findings)
+{
+	dg_require_unpacked(documents);
+	for (int i = 0; i < documents->unpacked.count; i++)
+	{
+		char *title = dg_document_title(documents, i);
+		char *shape = dg_infer_shape(database, documents, i, document_options);
+
+		check_contracts(database, contracts, title, shape, findings);
+		free(shape);
+		free(title);
+	}
+}
+
+/*
+ * One transaction, so that a command that ends in an error records nothing. An unreadable file is
+ * the exception: it is an event, and then an error.
+ */
 static json_object *
 check_relations_or_files(DgDatabase *database, DgArguments contracts, bool records)
 {
 	json_object *findings = dg_allocated(json_object_new_array());
+	char *unreadable = NULL;
 
 	dg_execute(database, records ? "BEGIN" : "BEGIN READ ONLY", DG_NO_PARAMETERS);
 	if (files.count == 0)
-		check_contracts(database, contracts, NULL, findings);
+		check_contracts(database, contracts, NULL, NULL, findings);
 	for (int i = 0; i < files.count; i++)
-		check_contracts(database, contracts, files.items[i], findings);
+	{
+		DgDocuments documents = dg_open_documents(files.items[i]);
+		char *error = NULL;
+
+		if (database->is_updated)
+			error = dg_check_documents(database, contracts, &documents, document_options, findings);
+		else
+			check_inferred_shapes(database, contracts, &documents, findings);
+		if (unreadable == NULL)
+			unreadable = error;
+		else
+			free(error);
+		dg_close_documents(&documents);
+	}
 	dg_execute(database, "COMMIT", DG_NO_PARAMETERS);
+	if (unreadable != NULL)
+		dg_fatal("%s", unreadable);
 	return findings;
+}
+
+/* Each contract's tests get a transaction of their own, so that no table stays locked meanwhile. */
+static void
+run_tests(DgDatabase *database, json_object *finding)
+{
+	const char *name = dg_json_text(finding, "name");
+	PGresult *tests;
+
+	dg_progress("Testing the rows of %s", name);
+	if ((tests = dg_try_query(database, TESTS_SQL, DG_PARAMETERS(DG_AS_TEXT(name)))) != NULL)
+		json_object_object_add(finding, "tests", dg_json_rows(tests));
+	else if (strcmp(database->sqlstate, UNDEFINED_TABLE) == 0 ||
+			 strcmp(database->sqlstate, UNDEFINED_COLUMN) == 0)
+		json_object_object_add(finding, "tests_error", json_object_new_string(database->error));
+	else
+		dg_fatal("the tests of %s: %s", name, database->error);
 }
 
 static json_object *
@@ -193,8 +248,10 @@ check_options(DgArguments contracts)
 		dg_fatal("--file and --migration cannot be used together");
 	if (files.count > 0 && contracts.count == 0)
 		dg_fatal("--file needs a contract to check against: driftguard check CONTRACT --file FILE");
-	if (files.count == 0 && (document_options.format != NULL || document_options.encoding != NULL))
-		dg_fatal("--file-format and --encoding go with --file");
+	if (files.count == 0 && dg_has_document_options(document_options))
+		dg_fatal("--file-format, --encoding and --reading go with --file");
+	if (runs_tests && files.count + migrations.count > 0)
+		dg_fatal("--tests reads tables as they are, so it does not go with --file or --migration");
 	if (migrations.count == 0 && (allows_rewrite || lock_timeout != NULL))
 		dg_fatal("--allow-rewrite and --lock-timeout go with --migration");
 }
@@ -209,10 +266,13 @@ run_check(DgArguments contracts)
 	database = dg_connect();
 	if (files.count == 0)
 		dg_warn_if_guard_is_off(database);
+	dg_check_document_options(database, document_options);
 	dg_use_own_search_path(database);
 	findings = migrations.count > 0
 				   ? check_migration(database, contracts)
 				   : check_relations_or_files(database, contracts, !records_nothing);
+	for (size_t i = 0; runs_tests && i < json_object_array_length(findings); i++)
+		run_tests(database, json_object_array_get_idx(findings, i));
 	dg_disconnect(database);
 	return dg_write_findings(findings, "check", finding_options);
 }

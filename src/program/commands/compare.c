@@ -23,8 +23,7 @@ static const DgOption options[] = {
 	{"rules", 0, "JSON", "rules, such as '{\"allow_widening\": true}'", .value = &rules},
 	{"schema", 'n', "NAME", "only this schema of the databases; may be repeated",
 	 .values = &schemas},
-	{"file-format", 0, "FORMAT", DG_FILE_FORMAT_HELP, .value = &document_options.format},
-	{"encoding", 0, "NAME", DG_ENCODING_HELP, .value = &document_options.encoding},
+	DG_DOCUMENT_OPTIONS(document_options),
 	{0},
 };
 
@@ -53,6 +52,21 @@ compare_shapes(DgDatabase *database, const char *expected, const char *actual)
 					 DG_PARAMETERS(DG_AS_TEXT(expected), DG_AS_TEXT(actual), DG_AS_TEXT(rules))));
 }
 
+static char *
+shape_of_file(DgDatabase *database, const char *path)
+{
+	DgDocuments documents = dg_open_documents(path);
+	char *shape;
+
+	dg_require_unpacked(&documents);
+	if (documents.unpacked.count > 1)
+		dg_fatal("%s holds %d files, and compare takes one on each side", path,
+				 documents.unpacked.count);
+	shape = dg_infer_shape(database, &documents, 0, document_options);
+	dg_close_documents(&documents);
+	return shape;
+}
+
 static json_object *
 compare_files(char *const paths[2])
 {
@@ -68,9 +82,10 @@ compare_files(char *const paths[2])
 			dg_fatal("there is no file %s; a database is written as dbname=NAME", paths[i]);
 
 	database = dg_connect();
+	dg_check_document_options(database, document_options);
 	for (int i = 0; i < 2; i++)
 	{
-		char *shape = dg_file_shape(database, paths[i], document_options);
+		char *shape = shape_of_file(database, paths[i]);
 
 		shapes[i] = dg_sprintf("{\"\": %s}", shape);
 		free(shape);
@@ -127,8 +142,8 @@ compare_databases(char *const connection_strings[2])
 	PGresult *relations[2];
 	json_object *findings;
 
-	if (document_options.format != NULL || document_options.encoding != NULL)
-		dg_fatal("--file-format and --encoding are for files, not for databases");
+	if (dg_has_document_options(document_options))
+		dg_fatal("--file-format, --encoding and --reading are for files, not for databases");
 	for (int i = 0; i < 2; i++)
 	{
 		databases[i] = dg_connect_to(connection_strings[i], false);

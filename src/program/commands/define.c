@@ -11,6 +11,12 @@
 	"SELECT relation, version, shape - 'source' AS shape,"                                         \
 	" jsonb_array_length(shape -> 'columns') AS columns"                                           \
 	" FROM driftguard.contracts WHERE name = $1"
+/* The contract's reading, with the keys of --reading over it. */
+#define READING_SQL                                                                                \
+	"SELECT nullif(jsonb_strip_nulls("                                                             \
+	"coalesce((SELECT shape -> 'reading' FROM driftguard.contracts WHERE name = $1), '{}')"        \
+	" || coalesce($2::jsonb, '{}')), '{}') AS reading"
+#define SET_READING_SQL "SELECT @extschema@.drift_alter($1::text, reading => $2::jsonb)"
 #define DEFINE_SQL "SELECT @extschema@.drift_define($1::text, $2::jsonb)"
 #define LEARN_SQL "SELECT @extschema@.drift_learn($1::text, $2::jsonb)"
 
@@ -26,8 +32,7 @@ static DgDocumentOptions document_options;
 
 static const DgOption options[] = {
 	{"learn", 0, NULL, "add the samples to the contract as it is", .flag = &only_learns},
-	{"file-format", 0, "FORMAT", DG_FILE_FORMAT_HELP, .value = &document_options.format},
-	{"encoding", 0, "NAME", DG_ENCODING_HELP, .value = &document_options.encoding},
+	DG_DOCUMENT_OPTIONS(document_options),
 	{0},
 };
 
@@ -44,16 +49,40 @@ refuse_schema_file(DgDatabase *database, const char *path, const char *shape)
 }
 
 static void
-take_sample(DgDatabase *database, const char *name, const char *path, bool learns)
+take_samples(DgDatabase *database, const char *name, const char *path, DgDocumentOptions how,
+			 bool learns)
 {
-	char *shape = dg_file_shape(database, path, document_options);
+	DgDocuments documents = dg_open_documents(path);
 
-	if (document_options.format == NULL)
-		refuse_schema_file(database, path, shape);
-	if (!dg_try_execute(database, learns ? LEARN_SQL : DEFINE_SQL,
-						DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_TEXT(shape))))
-		dg_fatal("%s: %s", path, database->error);
-	free(shape);
+	dg_require_unpacked(&documents);
+	for (int i = 0; i < documents.unpacked.count; i++)
+	{
+		char *shape = dg_infer_shape(database, &documents, i, how);
+
+		if (how.format == NULL)
+			refuse_schema_file(database, path, shape);
+		if (!dg_try_execute(database, learns || i > 0 ? LEARN_SQL : DEFINE_SQL,
+							DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_TEXT(shape))))
+			dg_fatal("%s: %s", dg_document_title(&documents, i), database->error);
+		free(shape);
+	}
+	dg_close_documents(&documents);
+}
+
+/* A contract that is defined again keeps its reading, as its partner still writes the same way. */
+static void
+take_all_samples(DgDatabase *database, const char *name, DgArguments paths)
+{
+	DgParameters parameters = DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_TEXT(document_options.reading));
+	PGresult *merged = dg_run_query(database, READING_SQL, parameters);
+	DgDocumentOptions with_reading = document_options;
+
+	with_reading.reading = database->is_updated ? dg_field(merged, 0, "reading") : NULL;
+	if (only_learns && document_options.reading != NULL)
+		dg_execute(database, SET_READING_SQL, parameters);
+	for (int i = 0; i < paths.count; i++)
+		take_samples(database, name, paths.items[i], with_reading, only_learns || i > 0);
+	PQclear(merged);
 }
 
 static int
@@ -75,6 +104,7 @@ run_define(DgArguments arguments)
 		dg_fatal("%s is a file; give the contract's name first", name);
 
 	database = dg_connect();
+	dg_check_document_options(database, document_options);
 	dg_execute(database, "BEGIN", DG_NO_PARAMETERS);
 	before = dg_run_query(database, CONTRACT_SQL, DG_PARAMETERS(DG_AS_TEXT(name)));
 	if (PQntuples(before) > 0 && dg_field(before, 0, "relation") != NULL)
@@ -84,8 +114,7 @@ run_define(DgArguments arguments)
 	if (PQntuples(before) == 0 && only_learns)
 		dg_fatal("contract \"%s\" does not exist; leave out --learn to define it", name);
 
-	for (int i = 1; i < arguments.count; i++)
-		take_sample(database, name, arguments.items[i], only_learns || i > 1);
+	take_all_samples(database, name, (DgArguments){arguments.items + 1, arguments.count - 1});
 
 	/* Each sample may have made a version on the way to the very shape that the contract had. */
 	after = dg_run_query(database, CONTRACT_SQL, DG_PARAMETERS(DG_AS_TEXT(name)));

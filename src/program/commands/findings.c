@@ -43,6 +43,53 @@ change_at(const json_object *finding, int position)
 	return json_object_array_get_idx(json_object_object_get(finding, "changes"), position);
 }
 
+/* Frees the line. */
+static void
+add_line(json_object *lines, char *line)
+{
+	json_object_array_add(lines, json_object_new_string(line));
+	free(line);
+}
+
+/* Appends a line for each test that failed, and returns whether there was one. */
+static bool
+add_failed_tests(json_object *lines, const json_object *finding)
+{
+	const json_object *tests = json_object_object_get(finding, "tests");
+	const char *error = dg_json_text(finding, "tests_error");
+	size_t before = json_object_array_length(lines);
+
+	if (error != NULL)
+		add_line(lines, dg_sprintf("! the tests cannot run: %s", error));
+	for (size_t i = 0; tests != NULL && i < json_object_array_length(tests); i++)
+	{
+		const json_object *test = json_object_array_get_idx(tests, i);
+		int failures = dg_json_number(test, "failures");
+
+		if (failures > 0)
+			add_line(lines, dg_sprintf("! column '%s' fails the test %s: %s failure%s",
+									   dg_json_text(test, "path"), dg_json_text(test, "test"),
+									   dg_json_text(test, "failures"), failures == 1 ? "" : "s"));
+	}
+	return json_object_array_length(lines) > before;
+}
+
+static bool
+has_failed_tests(const json_object *finding)
+{
+	json_object *lines = dg_allocated(json_object_new_array());
+	bool has_any = add_failed_tests(lines, finding);
+
+	json_object_put(lines);
+	return has_any;
+}
+
+static bool
+is_clean(const json_object *finding)
+{
+	return count_changes(finding) == 0 && !has_failed_tests(finding);
+}
+
 static bool
 fails(const json_object *finding, Threshold threshold)
 {
@@ -76,10 +123,10 @@ verdict_of(const json_object *finding)
 {
 	const char *event = dg_json_text(finding, "event_id");
 
-	return dg_sprintf("%s, score %d%s%s%s", dg_json_text(finding, "result"),
-					  dg_json_number(finding, "score"),
-					  dg_json_number(finding, "violated") ? ", violated" : "",
-					  event != NULL ? ", event " : "", event != NULL ? event : "");
+	return dg_sprintf(
+		"%s, score %d%s%s%s%s", dg_json_text(finding, "result"), dg_json_number(finding, "score"),
+		dg_json_number(finding, "violated") ? ", violated" : "", event != NULL ? ", event " : "",
+		event != NULL ? event : "", has_failed_tests(finding) ? "; tests failed" : "");
 }
 
 static const char *
@@ -93,11 +140,27 @@ sign_of(const json_object *change)
 	return "~";
 }
 
-static char *
-line_of(const json_object *change)
+/* An array of a line for each change and each failed test. */
+static json_object *
+lines_of(const json_object *finding)
 {
-	return dg_sprintf("%s %s%s", sign_of(change), dg_json_text(change, "message"),
-					  dg_json_number(change, "violates") ? " [violation]" : "");
+	json_object *lines = dg_allocated(json_object_new_array());
+
+	for (int i = 0; i < count_changes(finding); i++)
+	{
+		const json_object *change = change_at(finding, i);
+
+		add_line(lines, dg_sprintf("%s %s%s", sign_of(change), dg_json_text(change, "message"),
+								   dg_json_number(change, "violates") ? " [violation]" : ""));
+	}
+	add_failed_tests(lines, finding);
+	return lines;
+}
+
+static const char *
+line_at(const json_object *lines, size_t position)
+{
+	return json_object_get_string(json_object_array_get_idx(lines, position));
 }
 
 static void
@@ -105,8 +168,9 @@ write_text_finding(const json_object *finding)
 {
 	char *title = title_of(finding);
 	char *verdict = verdict_of(finding);
+	json_object *lines = lines_of(finding);
 
-	if (count_changes(finding) == 0)
+	if (is_clean(finding))
 	{
 		dg_print(DG_GREEN, "ok     ");
 		dg_print(DG_PLAIN, "%s\n", title);
@@ -119,13 +183,9 @@ write_text_finding(const json_object *finding)
 		dg_print(DG_BOLD, "%s", title);
 		dg_print(DG_DIM, " (%s)\n", verdict);
 	}
-	for (int i = 0; i < count_changes(finding); i++)
-	{
-		char *line = line_of(change_at(finding, i));
-
-		dg_print(DG_PLAIN, "       %s\n", line);
-		free(line);
-	}
+	for (size_t i = 0; i < json_object_array_length(lines); i++)
+		dg_print(DG_PLAIN, "       %s\n", line_at(lines, i));
+	json_object_put(lines);
 	free(title);
 	free(verdict);
 }
@@ -139,7 +199,7 @@ write_text(const Outcome *outcome)
 	{
 		const json_object *finding = json_object_array_get_idx(outcome->findings, i);
 
-		if (outcome->count > LONGEST_FULL_LIST && count_changes(finding) == 0)
+		if (outcome->count > LONGEST_FULL_LIST && is_clean(finding))
 			continue;
 		write_text_finding(finding);
 		is_listed = true;
@@ -188,10 +248,11 @@ static void
 write_junit_case(const json_object *finding, const char *suite)
 {
 	bool failed = dg_json_number(finding, "failed");
+	json_object *lines;
 
 	printf("    <testcase classname=\"driftguard.%s\" name=\"", suite);
 	write_xml_text(title_of(finding));
-	if (count_changes(finding) == 0)
+	if (is_clean(finding))
 	{
 		puts("\"/>");
 		return;
@@ -200,11 +261,13 @@ write_junit_case(const json_object *finding, const char *suite)
 	if (failed)
 		write_xml_text(verdict_of(finding));
 	printf("%s>", failed ? "\"" : "");
-	for (int i = 0; i < count_changes(finding); i++)
+	lines = lines_of(finding);
+	for (size_t i = 0; i < json_object_array_length(lines); i++)
 	{
-		write_xml_text(line_of(change_at(finding, i)));
+		write_xml_text(dg_sprintf("%s", line_at(lines, i)));
 		putchar('\n');
 	}
+	json_object_put(lines);
 	printf("</%s>\n    </testcase>\n", failed ? "failure" : "system-out");
 }
 
@@ -246,7 +309,7 @@ dg_write_findings(json_object *findings, const char *suite, DgFindingOptions opt
 	for (int i = 0; i < outcome.count; i++)
 	{
 		json_object *finding = json_object_array_get_idx(findings, i);
-		bool failed = fails(finding, outcome.threshold);
+		bool failed = fails(finding, outcome.threshold) || has_failed_tests(finding);
 
 		json_object_object_add(finding, "failed", json_object_new_boolean(failed));
 		outcome.drifted += count_changes(finding) > 0;

@@ -2,7 +2,8 @@
  * What check and compare found: whether it fails the command, and how it is written.
  *
  * A finding is a JSON object with name, result, score, violated and an array of changes, and may
- * have more. It is the public form too, with "failed" added.
+ * have more. It is the public form too, with "failed" added. A failure among its "tests", or a
+ * "tests_error", fails it whatever --fail-on says.
  */
 #ifndef DG_PROGRAM_FINDINGS_H
 #define DG_PROGRAM_FINDINGS_H

@@ -106,9 +106,8 @@ run_serve(DgArguments arguments)
 
 	dg_pool_open(database, sessions);
 	dg_start_listener(&listener);
-	if (dg_has_keys())
-		dg_start_dispatcher(database, polls);
-	else
+	dg_start_dispatcher(database, polls);
+	if (!dg_has_keys())
 		dg_log("without --key-file, this process neither polls nor sends notifications");
 	while (sigtimedwait(&endings, NULL, &(struct timespec){.tv_sec = 1}) < 0)
 		dg_drop_slow_clients();
@@ -118,8 +117,7 @@ run_serve(DgArguments arguments)
 	dg_stopping = true;
 	dg_log("stopping");
 	dg_stop_listener(&listener);
-	if (dg_has_keys())
-		dg_stop_dispatcher();
+	dg_stop_dispatcher();
 	dg_pool_close();
 	dg_disconnect(database);
 	return DG_EXIT_OK;

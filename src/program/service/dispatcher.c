@@ -16,12 +16,14 @@
 #include "program/service/deliveries.h"
 #include "program/service/polls.h"
 #include "program/service/pool.h"
+#include "program/service/sealing.h"
 #include "program/service/settings.h"
 #include "program/support/bytes.h"
 
 #define MAX_DELIVERIES 64
 #define TICK_MILLISECONDS 1000
 #define SWEEP_SECONDS 3600
+#define ARRIVALS_SECONDS 5
 
 /* For waiting on the pool and recording the outcome, beyond the request's own timeout. */
 #define LEASE_MARGIN_SECONDS 30
@@ -127,11 +129,30 @@ collect_jobs(bool waits)
 	}
 }
 
+/* If the time has come, it sets the next one. */
+static bool
+is_due(double *due_at, int interval_seconds)
+{
+	if (dg_now() < *due_at)
+		return false;
+	*due_at = dg_now() + interval_seconds;
+	return true;
+}
+
+/* A chore that fails must not hold the jobs up. */
+static void
+do_chore(DgDatabase *database, const char *sql)
+{
+	if (!dg_try_execute(database, sql, DG_NO_PARAMETERS))
+		dg_log_database_error(database);
+}
+
 static bool
 dispatch_once(DgDatabase *database)
 {
 	static int listening; /* on which of the handle's connections */
 	static double sweep_at;
+	static double arrivals_at;
 
 	if (!dg_ensure_connection(database))
 		return false;
@@ -142,12 +163,10 @@ dispatch_once(DgDatabase *database)
 		!dg_try_execute(database, "LISTEN driftguard", DG_NO_PARAMETERS))
 		return false;
 	listening = database->connections;
-	if (dg_now() >= sweep_at)
-	{
-		sweep_at = dg_now() + SWEEP_SECONDS;
-		if (!dg_try_execute(database, "SELECT driftguard.service_sweep()", DG_NO_PARAMETERS))
-			return false;
-	}
+	if (is_due(&sweep_at, SWEEP_SECONDS))
+		do_chore(database, "SELECT driftguard.service_sweep()");
+	if (is_due(&arrivals_at, ARRIVALS_SECONDS) && dg_pool_release() == DG_UPDATED)
+		do_chore(database, "SELECT driftguard.service_check_arrivals()");
 	return start_due_jobs(database, &queues[0]) && start_due_jobs(database, &queues[1]);
 }
 
@@ -192,13 +211,13 @@ dg_start_dispatcher(DgDatabase *database, int max_polls)
 		.claim = dg_sprintf("SELECT *, NULL AS options FROM driftguard.service_claim_message(%d)",
 							dg_settings.timeout + LEASE_MARGIN_SECONDS),
 		.work = dg_deliver,
-		.limit = MAX_DELIVERIES,
+		.limit = dg_has_keys() ? MAX_DELIVERIES : 0,
 	};
 	queues[1] = (Queue){
 		.claim =
 			dg_sprintf("SELECT * FROM driftguard.service_claim_poll(" DG_POLL_LEASE_SECONDS ")"),
 		.work = poll_and_log,
-		.limit = max_polls,
+		.limit = dg_has_keys() ? max_polls : 0,
 	};
 	database->limit.is_abandoned = dg_ends_on_stop;
 	if ((wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)

@@ -17,6 +17,7 @@
 #include "program/service/pool.h"
 #include "program/service/rclone.h"
 #include "program/service/settings.h"
+#include "program/support/unpack.h"
 
 #define LISTING_PAGE 1000
 #define BATCH_BYTES (256 * DG_MEGABYTE)
@@ -103,7 +104,8 @@ submit(Poll *poll, const File *file, DgParameter document, const char *flaw)
 	}
 }
 
-static void
+/* False if the file was not taken, and is left for the next poll. */
+static bool
 count_receipt(Poll *poll, const File *file, DgReceipt receipt)
 {
 	if (receipt.outcome == DG_TAKEN)
@@ -118,33 +120,85 @@ count_receipt(Poll *poll, const File *file, DgReceipt receipt)
 		receipt.outcome == DG_DATABASE_AWAY && !dg_stopping && !dg_pool_is_reachable();
 	poll->is_over_quota |= receipt.outcome == DG_OVER_QUOTA;
 	free(receipt.text);
+	return receipt.outcome == DG_TAKEN;
 }
 
 /* Frees the flaw. */
-static void
+static bool
 take_as_unreadable(Poll *poll, const File *file, char *flaw)
 {
-	count_receipt(poll, file, submit(poll, file, DG_AS_TEXT(NULL), flaw));
+	bool is_taken = count_receipt(poll, file, submit(poll, file, DG_AS_TEXT(NULL), flaw));
+
 	free(flaw);
+	return is_taken;
+}
+
+/* A database that has not been updated raises an unreadable file's error, and does not note it. */
+static bool
+take_document(Poll *poll, const File *file, DgNamedFile document)
+{
+	DgReceipt receipt = submit(poll, file, DG_AS_BYTEA(document.bytes, document.length), NULL);
+
+	if (receipt.outcome == DG_MALFORMED_FILE || receipt.outcome == DG_UNKNOWN_FORMAT)
+		return take_as_unreadable(poll, file, receipt.text);
+	return count_receipt(poll, file, receipt);
+}
+
+/* The packed file is noted last, so a poll that is cut off comes back for the other members. */
+static void
+take_members(Poll *poll, const File *file, const DgUnpacked *unpacked)
+{
+	bool has_all = true;
+
+	for (int i = 0; i < unpacked->count && has_all; i++)
+	{
+		char *size = dg_sprintf("%zu", unpacked->files[i].length);
+		File member = {
+			.name = unpacked->files[i].name, .size_text = size, .modified_at = file->modified_at};
+
+		has_all = goes_on(poll) && take_document(poll, &member, unpacked->files[i]);
+		free(size);
+	}
+	if (has_all &&
+		!dg_pool_execute("SELECT driftguard.service_note_unpacked($1, $2, $3, $4)",
+						 DG_PARAMETERS(claimed(poll, "id"), DG_AS_TEXT(file->name),
+									   DG_AS_TEXT(file->size_text), DG_AS_TEXT(file->modified_at))))
+		note_error(poll, dg_sprintf("%s: the database did not note it: see the program's log",
+									file->name));
 }
 
 static void
-take_document(Poll *poll, const File *file, int descriptor)
+take_contents(Poll *poll, const File *file, const char *bytes)
+{
+	DgNamedFile whole = {(char *) file->name, bytes, file->size};
+	DgUnpacked unpacked = dg_unpack(whole, dg_settings.max_file_size);
+
+	if (unpacked.failure == DG_NO_ROOM)
+		note_error(poll, dg_sprintf("%s: %s", file->name, unpacked.error));
+	else if (unpacked.failure != DG_UNPACKED)
+		take_as_unreadable(poll, file, dg_sprintf("%s", unpacked.error));
+	else if (strcmp(unpacked.files[0].name, file->name) == 0)
+		take_document(poll, file, unpacked.files[0]);
+	else if (dg_pool_release() == DG_FIRST_RELEASE)
+		take_as_unreadable(poll, file,
+						   dg_sprintf("packed files need ALTER EXTENSION driftguard UPDATE"));
+	else
+		take_members(poll, file, &unpacked);
+	dg_unpacked_free(&unpacked);
+}
+
+static void
+take_opened(Poll *poll, const File *file, int descriptor)
 {
 	void *bytes = mmap(NULL, file->size + 1, PROT_READ, MAP_PRIVATE, descriptor, 0);
-	DgReceipt receipt;
 
 	if (bytes == MAP_FAILED)
 	{
 		note_error(poll, dg_sprintf("%s: cannot read the fetched file", file->name));
 		return;
 	}
-	receipt = submit(poll, file, DG_AS_BYTEA(bytes, file->size), NULL);
+	take_contents(poll, file, bytes);
 	munmap(bytes, file->size + 1);
-	if (receipt.outcome == DG_MALFORMED_FILE || receipt.outcome == DG_UNKNOWN_FORMAT)
-		take_as_unreadable(poll, file, receipt.text);
-	else
-		count_receipt(poll, file, receipt);
 }
 
 /* False unless the copy exists and has the size that was listed. */
@@ -157,7 +211,7 @@ take_copy(Poll *poll, const File *file, const char *copy)
 					(size_t) status.st_size == file->size;
 
 	if (is_whole)
-		take_document(poll, file, descriptor);
+		take_opened(poll, file, descriptor);
 	if (descriptor >= 0)
 		close(descriptor);
 	return is_whole;

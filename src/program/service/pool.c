@@ -47,11 +47,13 @@ static TAILQ_HEAD(, Loan) lent = TAILQ_HEAD_INITIALIZER(lent);
 static DgDatabase **idle; /* a stack, so that a quiet service keeps to one connection */
 static int idle_count;
 static int room_for_files;
+static atomic_bool is_updated;
 
 void
 dg_pool_open(const DgDatabase *model, int size)
 {
 	room_for_files = size;
+	is_updated = model->is_updated;
 	idle = dg_allocated(calloc(size + 1, sizeof(DgDatabase *)));
 	for (idle_count = 0; idle_count <= size; idle_count++)
 	{
@@ -213,20 +215,43 @@ dg_pool_is_reachable(void)
 	return result != NULL;
 }
 
+DgRelease
+dg_pool_release(void)
+{
+	PGresult *result;
+	bool is_known;
+
+	if (is_updated)
+		return DG_UPDATED;
+	result = dg_pool_query(DG_IS_UPDATED_SQL, DG_NO_PARAMETERS);
+	is_known = PQntuples(result) > 0;
+	if (is_known && strcmp(PQgetvalue(result, 0, 0), "t") == 0)
+		is_updated = true;
+	PQclear(result);
+	return is_updated ? DG_UPDATED : is_known ? DG_FIRST_RELEASE : DG_RELEASE_UNKNOWN;
+}
+
+DgOutcome
+dg_outcome_of(const char *sqlstate)
+{
+	int i = 0;
+
+	while (strncmp(sqlstate, outcomes[i].sqlstate, strlen(outcomes[i].sqlstate)) != 0)
+		i++;
+	return outcomes[i].outcome;
+}
+
 static DgReceipt
 receipt_of_failure(const DgDatabase *database)
 {
 	const char *table = PQresultErrorField(database->failure, PG_DIAG_TABLE_NAME);
 	const char *message = PQresultErrorField(database->failure, PG_DIAG_MESSAGE_PRIMARY);
-	int i = 0;
 
 	if (message == NULL)
 		return (DgReceipt){DG_DATABASE_AWAY, dg_sprintf("the database is not available")};
 	if (table != NULL && strcmp(table, "quota") == 0)
 		return (DgReceipt){DG_OVER_QUOTA, dg_sprintf("%s", message)};
-	while (strncmp(database->sqlstate, outcomes[i].sqlstate, strlen(outcomes[i].sqlstate)) != 0)
-		i++;
-	return (DgReceipt){outcomes[i].outcome, dg_sprintf("%s", message)};
+	return (DgReceipt){dg_outcome_of(database->sqlstate), dg_sprintf("%s", message)};
 }
 
 DgReceipt

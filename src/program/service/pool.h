@@ -32,6 +32,13 @@ typedef enum DgOutcome
 	DG_FAILED
 } DgOutcome;
 
+typedef enum DgRelease
+{
+	DG_RELEASE_UNKNOWN, /* the database is away */
+	DG_FIRST_RELEASE,
+	DG_UPDATED
+} DgRelease;
+
 typedef struct DgReceipt
 {
 	DgOutcome outcome;
@@ -49,6 +56,12 @@ extern PGresult *dg_pool_query(const char *sql, DgParameters parameters);
 extern bool dg_pool_execute(const char *sql, DgParameters parameters);
 
 extern bool dg_pool_is_reachable(void);
+
+/* Which functions the database has. An update is noticed at once, and needs no restart. */
+extern DgRelease dg_pool_release(void);
+
+/* What the SQLSTATE of a file's failure means. */
+extern DgOutcome dg_outcome_of(const char *sqlstate);
 
 /* Runs a statement that takes a file in, and gives one value. */
 extern DgReceipt dg_pool_take(const DgSender *sender, const char *sql, DgParameters parameters);

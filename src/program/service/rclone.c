@@ -19,6 +19,7 @@
 
 #include "program/service/sealing.h"
 #include "program/service/settings.h"
+#include "program/support/spool.h"
 #include "program/support/terminal.h"
 
 #define REMOTE "source:"
@@ -403,7 +404,7 @@ dg_rclone_open(DgRclone *rclone, const PGresult *row)
 		(error = dg_check_allowed(&rclone->remote.address)) != NULL)
 		return error;
 
-	home = dg_sprintf("%s/driftguard-poll.XXXXXX", dg_settings.temporary_folder);
+	home = dg_sprintf("%s/driftguard-poll.XXXXXX", dg_temporary_folder());
 	if (mkdtemp(home) == NULL)
 	{
 		free(home);

@@ -17,15 +17,12 @@ atomic_bool dg_stopping;
 void
 dg_load_settings(void)
 {
-	const char *folder = getenv("TMPDIR");
-
 	dg_settings.timeout =
 		dg_option_number("--timeout", dg_settings.timeout_option, 1, LONGEST_TIMEOUT);
 	dg_settings.max_file_size =
 		DG_MEGABYTE * dg_option_number("--max-file-size", dg_settings.max_file_size_option, 1,
 									   DG_LARGEST_MEGABYTES);
 	dg_settings.database_timeout = fmax(dg_settings.timeout, DG_QUICK_ANSWER_SECONDS);
-	dg_settings.temporary_folder = folder != NULL && folder[0] != '\0' ? folder : "/tmp";
 	if (dg_settings.key_file == NULL)
 		dg_settings.key_file = getenv("DRIFTGUARD_KEY_FILE");
 

@@ -25,7 +25,6 @@ typedef struct DgSettings
 	int timeout; /* seconds for which a peer may be silent */
 	double database_timeout;
 	size_t max_file_size;
-	const char *temporary_folder;
 } DgSettings;
 
 extern DgSettings dg_settings;

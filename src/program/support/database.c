@@ -254,18 +254,22 @@ run(DgDatabase *database, const char *sql, DgParameters parameters)
 static bool
 find_extension(DgDatabase *database)
 {
-	PGresult *result =
-		run(database,
-			"SELECT pg_catalog.pg_backend_pid(), (SELECT extnamespace::pg_catalog.regnamespace"
-			" FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'driftguard')",
-			DG_NO_PARAMETERS);
+	bool used_own_search_path = database->uses_own_search_path;
+	PGresult *result;
 
+	database->uses_own_search_path = false;
+	result = run(database,
+				 "SELECT pg_backend_pid(), (SELECT extnamespace::regnamespace FROM pg_extension"
+				 " WHERE extname = 'driftguard'), (" DG_IS_UPDATED_SQL ")",
+				 DG_NO_PARAMETERS);
+	database->uses_own_search_path = used_own_search_path;
 	if (result == NULL)
 		return false;
 
 	/* A pooler makes up the process ID that it tells a new client. */
 	database->is_pooled =
 		strtol(PQgetvalue(result, 0, 0), NULL, 10) != PQbackendPID(database->connection);
+	database->is_updated = strcmp(PQgetvalue(result, 0, 2), "t") == 0;
 	free(database->schema);
 	database->schema =
 		PQgetisnull(result, 0, 1) ? NULL : dg_sprintf("%s", PQgetvalue(result, 0, 1));

@@ -19,6 +19,10 @@
 /* The SQLSTATE of a statement whose limit said that nobody waits for it any more. */
 #define DG_ABANDONED_SQLSTATE "08DGA"
 
+/* Until ALTER EXTENSION UPDATE, the database has only the functions and arguments of 0.1.0. */
+#define DG_IS_UPDATED_SQL                                                                          \
+	"SELECT extversion <> '0.1.0' FROM pg_extension WHERE extname = 'driftguard'"
+
 /* The options that every command shares. They do not change once dg_connect() has returned. */
 typedef struct DgLogin
 {
@@ -43,6 +47,7 @@ typedef struct DgDatabase
 	int error_position;			/* in characters from 1, within $1 if that was run as SQL; else 0 */
 	PGresult *failure;			/* the server's report of the last failure, or NULL */
 	int connections;			/* how many were made: after a new one, LISTEN is gone */
+	bool is_updated;			/* the extension was past 0.1.0 when the connection was made */
 	bool is_pooled;				/* the session may differ from one transaction to the next */
 	const char *notice_subject; /* if set, it is named before each of the server's notices */
 	DgWaitLimit limit;			/* of each statement. Reaching it closes the connection */

@@ -10,9 +10,6 @@
 
 #include "program/support/terminal.h"
 
-/* A value in PostgreSQL, with its header, is smaller than 1 GB. */
-#define LARGEST_FILE_MB 1000
-
 #define UTF8_MARK "\xef\xbb\xbf"
 
 static bool
@@ -65,10 +62,10 @@ dg_read_file(const char *path)
 {
 	DgBytes contents = {0};
 
-	if (dg_try_read_file(path, (size_t) LARGEST_FILE_MB * 1024 * 1024, &contents))
+	if (dg_try_read_file(path, (size_t) DG_LARGEST_FILE_MB * 1024 * 1024, &contents))
 		return contents;
 	if (errno == EFBIG)
-		dg_fatal("%s is larger than %d MB", path, LARGEST_FILE_MB);
+		dg_fatal("%s is larger than %d MB", path, DG_LARGEST_FILE_MB);
 	dg_fatal("cannot read %s: %s", path, strerror(errno));
 }
 

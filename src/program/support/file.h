@@ -6,6 +6,9 @@
 
 #include "program/support/bytes.h"
 
+/* A value in PostgreSQL, with its header, is smaller than 1 GB. */
+#define DG_LARGEST_FILE_MB 1000
+
 /* Appends a file. False, with errno set, if it cannot; EFBIG means more than limit bytes. */
 extern bool dg_try_read_file(const char *path, size_t limit, DgBytes *contents);
 

@@ -215,6 +215,9 @@ if "CERTIFICATE" in os.environ:
     handler = handlers.TLS_FTPHandler
     handler.certfile = os.environ["CERTIFICATE"]
     handler.tls_control_required = handler.tls_data_required = True
+if "ONLY_TLS_13" in os.environ:
+    from OpenSSL import SSL
+    handler.get_ssl_context().set_min_proto_version(SSL.TLS1_3_VERSION)
 handler.auth_failed_timeout = 0
 handler.authorizer = authorizers.DummyAuthorizer()
 handler.authorizer.add_user(os.environ["FTP_USER"], os.environ["FTP_PASSWORD"], "files")

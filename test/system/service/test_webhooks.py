@@ -85,7 +85,7 @@ def test_refusals(service):
     assert server.post(token, CLEAN, Content_Encoding="gzip").refusal == (415, "unknown_format")
     for body in [b'{"id": ', b"", b"[" * 1000, b'{"\xff\x00": 1}']:
         assert server.post(token, body).refusal == (422, "malformed")
-    assert service.db.execute("SELECT id FROM driftguard.events") == []
+    assert service.db.value("SELECT sum(seen) FROM driftguard.events") == 6
 
     # Only the type tells that one column is a CSV file.
     assert server.post(token, b"id\n1\n").status == 415

@@ -1,79 +1,21 @@
 /*
- * Request bodies.
+ * Multipart bodies.
  *
  * libmicrohttpd's own multipart reader does not see a field whose name is not quoted, which is how
  * .NET sends it.
  */
-#include "program/service/body.h"
+#include "program/service/multipart.h"
 
-#include <fcntl.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-#include "program/service/settings.h"
+#include "program/support/bytes.h"
 
-#define MAX_BYTES_IN_MEMORY 65536
 #define MAX_PART_HEADER_BYTES 16384
 #define DISPOSITION "\r\nContent-Disposition:"
+#define CONTENT_TYPE "\r\nContent-Type:"
 #define BLANK_LINE "\r\n\r\n"
-
-static bool
-move_to_file(DgBody *body)
-{
-	char *path = dg_sprintf("%s/driftguard-body.XXXXXX", dg_settings.temporary_folder);
-	int descriptor = mkostemp(path, O_CLOEXEC);
-
-	if (descriptor >= 0)
-	{
-		unlink(path);
-		body->file = dg_allocated(fdopen(descriptor, "w+"));
-	}
-	free(path);
-	return body->file != NULL &&
-		   (body->length == 0 || fwrite(body->memory.data, body->length, 1, body->file) == 1);
-}
-
-bool
-dg_body_append(DgBody *body, const char *bytes, size_t length)
-{
-	if (body->file == NULL && body->length + length > MAX_BYTES_IN_MEMORY && !move_to_file(body))
-		return false;
-	body->length += length;
-	if (body->file != NULL)
-		return fwrite(bytes, length, 1, body->file) == 1;
-	dg_bytes_append(&body->memory, bytes, length);
-	return true;
-}
-
-bool
-dg_body_contents(DgBody *body, DgUpload *upload)
-{
-	void *mapping;
-
-	*upload = (DgUpload){body->length > 0 ? body->memory.data : "", body->length, NULL};
-	if (body->file == NULL)
-		return true;
-	if (fflush(body->file) != 0)
-		return false;
-	mapping = mmap(NULL, body->length, PROT_READ, MAP_PRIVATE, fileno(body->file), 0);
-	if (mapping == MAP_FAILED)
-		return false;
-	upload->bytes = body->mapping = mapping;
-	return true;
-}
-
-void
-dg_body_free(DgBody *body)
-{
-	if (body->mapping != NULL)
-		munmap(body->mapping, body->length);
-	if (body->file != NULL)
-		fclose(body->file);
-	dg_bytes_free(&body->memory);
-	*body = (DgBody){0};
-}
 
 /* Reads a token or a quoted string, and returns what follows it. */
 static const char *
@@ -93,9 +35,8 @@ read_value(const char *at, DgBytes *value)
 	return at;
 }
 
-/* A parameter of the header line that starts here, from malloc, or NULL. */
-static char *
-parameter_of(const char *at, const char *name)
+char *
+dg_header_parameter(const char *at, const char *name)
 {
 	while (*(at += strcspn(at, ";\r")) == ';')
 	{
@@ -118,7 +59,7 @@ parameter_of(const char *at, const char *name)
 
 /* The part runs from the end of one boundary to the start of the next. */
 static bool
-read_if_file_field(const char *start, const char *end, DgUpload *field)
+read_if_file_field(const char *start, const char *end, DgField *field)
 {
 	const char *blank = memmem(start, end - start, BLANK_LINE, strlen(BLANK_LINE));
 	char *headers;
@@ -130,12 +71,22 @@ read_if_file_field(const char *start, const char *end, DgUpload *field)
 		return false;
 	headers = dg_allocated(strndup(start, blank - start));
 	disposition = strcasestr(headers, DISPOSITION);
-	name = disposition != NULL ? parameter_of(disposition + strlen(DISPOSITION), "name") : NULL;
+	name =
+		disposition != NULL ? dg_header_parameter(disposition + strlen(DISPOSITION), "name") : NULL;
 	is_file = name != NULL && strcmp(name, "file") == 0;
 	if (is_file)
 	{
-		free(field->name);
-		field->name = parameter_of(disposition + strlen(DISPOSITION), "filename");
+		const char *type = strcasestr(headers, CONTENT_TYPE);
+		char *charset =
+			type != NULL ? dg_header_parameter(type + strlen(CONTENT_TYPE), "charset") : NULL;
+
+		if (charset != NULL)
+		{
+			free(field->charset);
+			field->charset = charset;
+		}
+		free(field->filename);
+		field->filename = dg_header_parameter(disposition + strlen(DISPOSITION), "filename");
 		field->bytes = blank + strlen(BLANK_LINE);
 		field->length = end - field->bytes;
 	}
@@ -146,11 +97,11 @@ read_if_file_field(const char *start, const char *end, DgUpload *field)
 
 /* The delimiter starts with a line end, which the first one may lack. */
 static const char *
-read_parts(const char *delimiter, DgUpload *upload)
+read_parts(const char *delimiter, DgField *field)
 {
 	size_t length = strlen(delimiter);
-	const char *end = upload->bytes + upload->length;
-	const char *at = memmem(upload->bytes, upload->length, delimiter + 2, length - 2);
+	const char *end = field->bytes + field->length;
+	const char *at = memmem(field->bytes, field->length, delimiter + 2, length - 2);
 	int found = 0;
 
 	if (at == NULL)
@@ -161,7 +112,7 @@ read_parts(const char *delimiter, DgUpload *upload)
 
 		if (next == NULL)
 			return "the multipart body ends before its closing boundary";
-		found += read_if_file_field(at, next, upload);
+		found += read_if_file_field(at, next, field);
 		at = next + length;
 	}
 	if (found > 1)
@@ -170,16 +121,16 @@ read_parts(const char *delimiter, DgUpload *upload)
 }
 
 const char *
-dg_find_file_field(const char *content_type, DgUpload *upload)
+dg_find_file_field(const char *content_type, DgField *field)
 {
-	char *boundary = parameter_of(content_type, "boundary");
+	char *boundary = dg_header_parameter(content_type, "boundary");
 	char *delimiter;
 	const char *error;
 
 	if (boundary == NULL)
 		return "Content-Type names no boundary";
 	delimiter = dg_sprintf("\r\n--%s", boundary);
-	error = read_parts(delimiter, upload);
+	error = read_parts(delimiter, field);
 	free(delimiter);
 	free(boundary);
 	return error;
