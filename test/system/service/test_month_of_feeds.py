@@ -10,9 +10,8 @@ from feeds import FEEDS, PAYMENTS_TABLE, Feed
 
 DAYS = range(1, 31)
 
-# As the manual advises for a partner's feed.
-RULES = {"strict_layout": True, "check_values": True, "allow_widening": True,
-         "allow_additional_columns": True}
+# The contracts are set as docs/documents.md advises.
+RULES = {"check_values": True, "strict_layout": True, "allow_additional_columns": True}
 
 
 def set_contract_up(service, feed: Feed) -> None:
@@ -23,6 +22,8 @@ def set_contract_up(service, feed: Feed) -> None:
         sample = service.folder / f"sample{feed.suffix}"
         sample.write_bytes(feed.usual(1))
         service.run("define", feed.name, sample, "--reading", json.dumps(feed.reading))
+    if feed.name == "stock":
+        service.db.execute("""SELECT drift_alter_column('stock', 'stock.*.price', '{"type": "number"}')""")
     service.db.execute("SELECT drift_alter(%s, rules => %s, expect_every => '1 day')",
                        [feed.name, json.dumps(RULES)])
 
@@ -48,7 +49,7 @@ def let_a_day_pass(service, names: list[str]) -> None:
 def test_a_month(service, receiver, request, route):
     for feed in FEEDS:
         set_contract_up(service, feed)
-    service.add_channel("hook", "webhook", receiver.url("/hook"), "--min-severity", "major")
+    service.add_channel("hook", "webhook", receiver.url("/hook"), "--min-severity", "minor")
     server = service.serve("--max-polls", "0")
     if route == "webhook":
         tokens = {f.name: service.db.value("SELECT drift_monitor_create(%s)", [f.name]) for f in FEEDS}

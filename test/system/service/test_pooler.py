@@ -60,6 +60,7 @@ def test_no_command_leaves_session_state(service, pooler, ftp, receiver, tmp_pat
         (["export", "-o", contracts], "", 0),
         (["import", contracts], "", 0),
         (["report"], "", 0),
+        (["status"], "", 0),
         (["channel", "add", "hook", "webhook"], receiver.url("/hook"), 0),
         (["channel", "list"], "", 0),
         (["channel", "test", "hook", *as_service], "", 0),
