@@ -4,23 +4,7 @@
 
 #include <stdio.h>
 
-#include "program/service/kinds.h"
-#include "program/support/command.h"
-
-typedef struct DgRclone
-{
-	/* Asked every second, if it is set. False ends the run. */
-	bool (*goes_on)(void *argument);
-	void *argument;
-
-	DgRemote remote;
-	char *downloads; /* the folder that files are fetched into */
-
-	/* Private. */
-	json_object *sealed;
-	DgArguments environment;
-	char *home;
-} DgRclone;
+#include "program/service/rclone_run.h"
 
 /* Prepares for the connection in a result's only row. Close it even after an error. */
 extern char *dg_rclone_open(DgRclone *rclone, const PGresult *row);
@@ -41,8 +25,5 @@ extern char *dg_rclone_fetch(DgRclone *rclone, const char *paths, size_t bytes);
 /* Fetches one file, whose own name may not suit this machine, to another. */
 extern char *dg_rclone_fetch_to(DgRclone *rclone, const char *name, size_t bytes,
 								const char *target);
-
-/* Does the error of a fetch, which may be NULL, say that the object is in cold storage? */
-extern bool dg_rclone_says_archived(const char *error);
 
 #endif
