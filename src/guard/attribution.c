@@ -37,6 +37,7 @@ dg_drift_by_ddl(const DgJudgement *judgement, DgChanges changes)
 		.changes = changes,
 		.observed = judgement->states.now,
 		.origin = "ddl",
+		.breaks = judgement->breaks,
 		.blocked = dg_is_refused(judgement),
 		.actor = dg_actor_of(judgement),
 		.statement = dg_commands_statement(),

@@ -252,7 +252,7 @@ is_expected_loss(const DgDrift *drift, const DgChange *change)
 			   (dg_shape_rule(shape, DG_ALLOW_REBUILD) && !is_table);
 
 	/* The guard lets a rebuilt table get its keys, and their NOT NULL, in a later transaction. */
-	if (is_new_by_ddl(drift) && change->violates && is_lost_key(change))
+	if (is_new_by_ddl(drift) && !drift->breaks && change->violates && is_lost_key(change))
 		return dg_shape_rule(shape, DG_ALLOW_REBUILD) || dg_shape_rule(shape, DG_ALLOW_DROP);
 	return dg_shape_rule(shape, DG_ALLOW_REBUILD) && change->constraint != NULL &&
 		   change->constraint->kind == DG_FOREIGN_KEY;

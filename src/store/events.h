@@ -21,6 +21,7 @@ typedef struct DgDrift
 	const char *origin;		 /* ddl, check, monitor or connection */
 	bool is_incoming;		 /* observed came from a caller, not from the contract's relation */
 	bool blocked;
+	bool breaks;   /* the guard found a violation that no rule excuses */
 	bool absorbed; /* the changes become the contract's next version, so need no review */
 	const char *actor;
 	const char *statement;
