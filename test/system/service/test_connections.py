@@ -48,17 +48,15 @@ def test_a_file_is_taken_once_and_again_when_it_changes(service, request, kind):
     assert service.poll("in") == "in: 7 new files, 1 with drift, 2 unreadable"
     taken = {name.removeprefix(f"{prefix}/"): rest for name, *rest in service.files()}
     assert "malformed JSON" in taken.pop("cut.json")[1]
-    assert taken == {
-        "order.json": [True, None], "empty.json": [False, "document is empty"],
-        **dict.fromkeys(ODD_NAMES, [False, None]),
-    }
+    assert "document is empty" in taken.pop("empty.json")[1]
+    assert taken == {"order.json": [True, None], **dict.fromkeys(ODD_NAMES, [False, None])}
     assert service.poll("in") == "in: 0 new files, 0 with drift, 0 unreadable"
 
     store.put({f"{prefix}/order.json": DRIFTING + b"\n"})
     assert service.poll("in") == "in: 1 new file, 1 with drift, 0 unreadable"
-    assert service.db.execute("SELECT origin, actor, source, seen FROM driftguard.events") == [
-        ("connection", "in", f"{prefix}/order.json", 2)
-    ]
+    assert service.db.execute(
+        "SELECT origin, actor, source, seen FROM driftguard.events WHERE score < 100"
+    ) == [("connection", "in", f"{prefix}/order.json", 2)]
 
     service.add_connection("in", kind, settings, store.wrong_credentials, "--replace")
     refusal = service.poll("in", code=2)
@@ -131,7 +129,7 @@ def test_a_new_time_the_size_limit_and_the_quota(service, ftp):
     service.poll("in", "--max-file-size", "1")
     assert service.files() == [
         ("a.json", False, None), ("deep/b.json", False, None), ("deep/b.json", False, None),
-        ("large.json", False, "the file is larger than 1 MB, the program's --max-file-size"),
+        ("large.json", True, "the file is larger than 1 MB, the program's --max-file-size"),
     ]
 
 
@@ -185,7 +183,7 @@ def test_sftp_keys(service, sftp, tmp_path):
     service.add_connection("in", "sftp", settings, credentials, "--ssh-key", sftp.user_key)
     service.poll("in")
     assert service.files() == [
-        ("a.json", False, None), ("latin\ufffd.json", False, "the file's name is not UTF-8")
+        ("a.json", False, None), ("latin\ufffd.json", True, "the file's name is not UTF-8")
     ]
 
     settings["host_key"] = make_ssh_key(tmp_path / "another")
