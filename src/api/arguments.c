@@ -46,6 +46,14 @@ dg_shape_argument(FunctionCallInfo fcinfo, int position, const char *name)
 	return dg_shape_from_jsonb(DatumGetJsonbP(dg_required(fcinfo, position, name)));
 }
 
+DgInclude
+dg_include_argument(FunctionCallInfo fcinfo, int position)
+{
+	if (!dg_has_argument(fcinfo, position))
+		return 0;
+	return dg_include_named(dg_strings_from_array(PG_GETARG_ARRAYTYPE_P(position), "include"));
+}
+
 DgRules
 dg_rules_argument(FunctionCallInfo fcinfo, int position)
 {

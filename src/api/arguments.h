@@ -24,6 +24,9 @@ extern char *dg_optional_text(FunctionCallInfo fcinfo, int position);
 extern DgValue dg_argument(FunctionCallInfo fcinfo, int position, Oid type);
 extern DgShape *dg_shape_argument(FunctionCallInfo fcinfo, int position, const char *name);
 
+/* NULL includes nothing. */
+extern DgInclude dg_include_argument(FunctionCallInfo fcinfo, int position);
+
 /* NULL states no rule. */
 extern DgRules dg_rules_argument(FunctionCallInfo fcinfo, int position);
 

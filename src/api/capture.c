@@ -50,6 +50,7 @@ drift_capture(PG_FUNCTION_ARGS)
 	DgContract draft = {.org = dg_require(DG_EDITOR), .name = dg_optional_text(fcinfo, 1)};
 	DgRelation *relation = latest_relation(DatumGetObjectId(dg_required(fcinfo, 0, "relation")));
 	DgRules rules = dg_rules_argument(fcinfo, 3);
+	DgInclude include = dg_include_argument(fcinfo, 5);
 	DgCatalog *catalog;
 
 	draft.mode = dg_mode_named(dg_required_text(fcinfo, 2, "mode"));
@@ -68,7 +69,12 @@ drift_capture(PG_FUNCTION_ARGS)
 	if (relation == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
 				errmsg("relation %s does not exist", dg_relation_text(draft.relation)));
-	draft.shape = dg_catalog_shape(catalog, relation);
+	if (include != 0 && dg_catalog_needs_temporary_with(catalog, relation, include))
+		dg_fail(DG_INVALID,
+				"an index, trigger or policy of relation %s depends on a temporary object",
+				dg_relation_text(draft.relation));
+	draft.shape = dg_catalog_shape_with(catalog, relation, include);
+	draft.shape->rules = rules;
 	dg_catalog_close(catalog);
 
 	if (dg_has_argument(fcinfo, 4))
@@ -78,9 +84,8 @@ drift_capture(PG_FUNCTION_ARGS)
 		if (columns.count == 0)
 			dg_fail(DG_INVALID, "argument \"columns\" must name at least one column");
 		draft.shape = dg_shape_subset(draft.shape, columns);
-		rules = with_default(rules, DG_IGNORE_ADDITIONS);
+		draft.shape->rules = with_default(rules, DG_IGNORE_ADDITIONS);
 	}
-	draft.shape->rules = rules;
 	return dg_text(dg_contract_create(draft, (DgRevision){.reason = "capture"})->name).datum;
 }
 
@@ -105,8 +110,9 @@ watch_arguments(FunctionCallInfo fcinfo)
 
 	watch.mode = dg_mode_named(dg_required_text(fcinfo, 1, "mode"));
 	watch.rules = with_default(dg_rules_argument(fcinfo, 2), DG_ACCEPT_COMPATIBLE);
-	if (dg_has_argument(fcinfo, 3))
-		watch.exclude = dg_strings_from_array(PG_GETARG_ARRAYTYPE_P(3), "exclude");
+	watch.include = dg_include_argument(fcinfo, 3);
+	if (dg_has_argument(fcinfo, 4))
+		watch.exclude = dg_strings_from_array(PG_GETARG_ARRAYTYPE_P(4), "exclude");
 	return watch;
 }
 

@@ -17,7 +17,8 @@ drift_shape(PG_FUNCTION_ARGS)
 {
 	Oid oid = DatumGetObjectId(dg_required(fcinfo, 0, "relation"));
 	DgCatalog *catalog = dg_catalog_open();
-	DgShape *shape = dg_catalog_shape(catalog, dg_relation_with_shape(catalog, oid));
+	DgShape *shape = dg_catalog_shape_with(catalog, dg_relation_with_shape(catalog, oid),
+										   dg_include_argument(fcinfo, 1));
 
 	dg_catalog_close(catalog);
 	PG_RETURN_JSONB_P(dg_shape_to_jsonb(shape));

@@ -3,13 +3,14 @@
 
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_index.h"
+#include "nodes/parsenodes.h"
 #include "utils/array.h"
 
-#include "catalog/internal.h"
+#include "catalog/objects.h"
 #include "server/compat.h"
 
-static DgStrings
-column_names(DgColumns columns, const int16 *numbers, int count)
+DgStrings
+dg_column_names(DgColumns columns, const int16 *numbers, int count)
 {
 	DgStrings names = {0};
 
@@ -17,7 +18,6 @@ column_names(DgColumns columns, const int16 *numbers, int count)
 	{
 		const DgColumn *column = dg_column_numbered(columns, numbers[i]);
 
-		/* Number 0 stands for an expression. */
 		if (column == NULL)
 			return (DgStrings){0};
 		DG_APPEND(names, column->name);
@@ -25,27 +25,19 @@ column_names(DgColumns columns, const int16 *numbers, int count)
 	return names;
 }
 
-static DgStrings
-key_columns(DgColumns columns, Datum numbers)
+DgStrings
+dg_key_columns(DgColumns columns, Datum numbers)
 {
 	ArrayType *array = DatumGetArrayTypeP(numbers);
 
-	return column_names(columns, (const int16 *) ARR_DATA_PTR(array),
-						ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)));
+	return dg_column_names(columns, (const int16 *) ARR_DATA_PTR(array),
+						   ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)));
 }
 
-bool
-dg_index_matters(HeapTuple row)
-{
-	Form_pg_index index = (Form_pg_index) GETSTRUCT(row);
-
-	return index->indisunique && index->indisvalid &&
-		   heap_attisnull(row, Anum_pg_index_indpred, NULL);
-}
-
-/* Every primary key and unique constraint has an index, so pg_index alone lists them all. */
+/* Every primary key, unique or exclusion constraint has an index, so pg_index alone lists them all.
+ */
 static void
-read_unique_keys(DgReading *reading, DgConstraints *constraints)
+read_index_constraints(DgReading *reading, DgConstraints *constraints)
 {
 	DgScan scan = reading->swept ? reading->swept->indexes
 								 : dg_scan_by_oid(reading->catalog->snapshot, IndexRelationId,
@@ -54,16 +46,8 @@ read_unique_keys(DgReading *reading, DgConstraints *constraints)
 	HeapTuple row;
 
 	while ((row = dg_scan_next(&scan)) != NULL)
-	{
-		Form_pg_index index = (Form_pg_index) GETSTRUCT(row);
-		DgConstraint key = {.kind = index->indisprimary ? DG_PRIMARY_KEY : DG_UNIQUE};
-
-		if (!dg_index_matters(row))
-			continue;
-		key.columns = column_names(reading->columns, index->indkey.values, index->indnkeyatts);
-		if (key.columns.count > 0)
-			DG_APPEND(*constraints, key);
-	}
+		if (dg_index_matters(row))
+			dg_read_index_constraint(reading, &scan, row, constraints);
 }
 
 /* A key to a partitioned table has a further row for each of that table's partitions. */
@@ -78,11 +62,47 @@ is_partition_helper(DgCatalog *catalog, Form_pg_constraint key)
 	return parent != NULL && parent->confrelid != key->confrelid;
 }
 
+/* The default is left unstated. */
+static unsigned char
+action_of(char stored)
+{
+	switch (stored)
+	{
+		case FKCONSTR_ACTION_RESTRICT:
+			return DG_RESTRICT;
+		case FKCONSTR_ACTION_CASCADE:
+			return DG_CASCADE;
+		case FKCONSTR_ACTION_SETNULL:
+			return DG_SET_NULL;
+		case FKCONSTR_ACTION_SETDEFAULT:
+			return DG_SET_DEFAULT;
+		default:
+			return 0;
+	}
+}
+
+static void
+read_options(Form_pg_constraint stored, DgConstraint *key)
+{
+	key->options[DG_ON_UPDATE] = action_of(stored->confupdtype);
+	key->options[DG_ON_DELETE] = action_of(stored->confdeltype);
+	if (stored->confmatchtype == FKCONSTR_MATCH_FULL)
+		key->options[DG_MATCH] = DG_MATCH_FULL;
+	if (dg_has_period(stored))
+		key->options[DG_PERIOD] = DG_YES;
+	if (stored->condeferrable)
+		key->options[DG_DEFERRABLE] = DG_YES;
+	if (stored->condeferred)
+		key->options[DG_INITIALLY_DEFERRED] = DG_YES;
+}
+
 static void
 add_foreign_key(DgReading *reading, const DgScan *scan, HeapTuple row, DgConstraints *constraints)
 {
 	Form_pg_constraint stored = (Form_pg_constraint) GETSTRUCT(row);
-	DgConstraint key = {.kind = DG_FOREIGN_KEY, .not_valid = !stored->convalidated};
+	DgConstraint key = {
+		.kind = DG_FOREIGN_KEY, .id = stored->oid, .not_valid = !stored->convalidated};
+	Datum cleared = dg_scan_column(scan, row, Anum_pg_constraint_confdelsetcols);
 	DgRelation *referenced;
 
 	if (is_partition_helper(reading->catalog, stored))
@@ -91,11 +111,14 @@ add_foreign_key(DgReading *reading, const DgScan *scan, HeapTuple row, DgConstra
 	if (referenced == NULL)
 		return;
 	key.columns =
-		key_columns(reading->columns, dg_scan_column(scan, row, Anum_pg_constraint_conkey));
+		dg_key_columns(reading->columns, dg_scan_column(scan, row, Anum_pg_constraint_conkey));
 	key.referenced = dg_relation_text(referenced->name);
 	key.referenced_columns =
-		key_columns(dg_catalog_columns(reading->catalog, referenced->oid, false),
-					dg_scan_column(scan, row, Anum_pg_constraint_confkey));
+		dg_key_columns(dg_catalog_columns(reading->catalog, referenced->oid, false),
+					   dg_scan_column(scan, row, Anum_pg_constraint_confkey));
+	read_options(stored, &key);
+	if (cleared != 0)
+		key.on_delete_columns = dg_key_columns(reading->columns, cleared);
 	DG_APPEND(*constraints, key);
 }
 
@@ -109,7 +132,7 @@ add_check(DgReading *reading, const DgScan *scan, HeapTuple row, DgConstraints *
 	check.expression = dg_catalog_deparse(reading, ConstraintRelationId, stored->oid,
 										  dg_scan_column(scan, row, Anum_pg_constraint_conbin));
 	if (check.expression == NULL && numbers != 0)
-		check.columns = key_columns(reading->columns, numbers);
+		check.columns = dg_key_columns(reading->columns, numbers);
 	DG_APPEND(*constraints, check);
 }
 
@@ -131,27 +154,19 @@ compare_texts(const char *a, const char *b)
 }
 
 static int
-compare_lists(DgStrings a, DgStrings b)
-{
-	int order = 0;
-
-	for (int i = 0; order == 0 && i < Min(a.count, b.count); i++)
-		order = strcmp(a.items[i], b.items[i]);
-	return order ? order : a.count - b.count;
-}
-
-static int
 compare_constraints(const void *left, const void *right)
 {
 	const DgConstraint *a = left;
 	const DgConstraint *b = right;
 	const int orders[] = {
 		(int) a->kind - (int) b->kind,
-		compare_lists(a->columns, b->columns),
+		dg_strings_compare(a->columns, b->columns),
 		compare_texts(a->referenced, b->referenced),
-		compare_lists(a->referenced_columns, b->referenced_columns),
+		dg_strings_compare(a->referenced_columns, b->referenced_columns),
 		compare_texts(a->expression, b->expression),
 		a->not_valid - b->not_valid,
+		memcmp(a->options, b->options, sizeof(a->options)),
+		dg_strings_compare(a->on_delete_columns, b->on_delete_columns),
 	};
 
 	for (int i = 0; i < DG_LENGTH(orders); i++)
@@ -212,6 +227,6 @@ dg_catalog_constraints(DgReading *reading)
 			withdraw_not_null(reading, &scan, row);
 	}
 	if (reading->relation->has_indexes)
-		read_unique_keys(reading, &constraints);
+		read_index_constraints(reading, &constraints);
 	return sorted_without_twins(constraints);
 }

@@ -1,14 +1,21 @@
 /*
- * The catalog reader: defaults and checks as text.
+ * The catalog reader: expressions as text.
  *
  * pg_get_expr would lock the relation and use its present column names. The deparser is given a
  * stand-in range table instead, with the names that the catalog's snapshot shows.
  */
 #include "postgres.h"
 
+#include "access/sysattr.h"
+#include "catalog/dependency.h"
+#include "catalog/heap.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_depend.h"
+#include "catalog/pg_namespace.h"
+#include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
+#include "nodes/plannodes.h"
 #include "optimizer/optimizer.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
@@ -33,26 +40,47 @@ dg_catalog_restore_settings(DgCatalog *catalog)
 	catalog->settings_level = 0;
 }
 
-/* A check may read tableoid, which the stand-in lists after the last column. */
+/* The stand-in lists the system columns, which count down from -1, after the last column. */
 static AttrNumber
-tableoid_number(DgColumns columns)
+last_number(DgColumns columns)
 {
-	return (AttrNumber) (columns.count ? columns.items[columns.count - 1].number + 1 : 1);
+	return (AttrNumber) (columns.count ? columns.items[columns.count - 1].number : 0);
 }
 
 static List *
-stand_in_context(const DgReading *reading)
+stand_in_columns(const DgReading *reading)
 {
 	List *names = NIL;
 
-	for (int number = 1; number < tableoid_number(reading->columns); number++)
+	for (int number = 1; number <= last_number(reading->columns); number++)
 	{
 		const DgColumn *column = dg_column_numbered(reading->columns, number);
 
 		names = lappend(names, makeString(pstrdup(column ? column->name : "")));
 	}
-	return dg_deparse_context(reading->relation->name.name,
-							  lappend(names, makeString(pstrdup("tableoid"))));
+	for (AttrNumber number = -1; number > FirstLowInvalidHeapAttributeNumber; number--)
+		names = lappend(names,
+						makeString(pstrdup(NameStr(SystemAttributeDefinition(number)->attname))));
+	return names;
+}
+
+/* A trigger's condition knows the relation twice, as OLD and NEW. */
+static List *
+trigger_context(const DgReading *reading)
+{
+	List *names = list_make2("old", "new");
+	PlannedStmt *statement = makeNode(PlannedStmt);
+	ListCell *name;
+
+	foreach(name, names)
+	{
+		RangeTblEntry *entry = makeNode(RangeTblEntry);
+
+		entry->rtekind = RTE_VALUES;
+		entry->eref = makeAlias(lfirst(name), stand_in_columns(reading));
+		statement->rtable = lappend(statement->rtable, entry);
+	}
+	return deparse_context_for_plan_tree(statement, names);
 }
 
 /* After a rename the deparser would print the new name, and after a drop it would raise. */
@@ -69,7 +97,10 @@ names_changed_object(const DgReading *reading, Oid class_id, Oid object_id, List
 	{
 		Form_pg_depend on = (Form_pg_depend) GETSTRUCT(row);
 
-		if (on->refclassid != RelationRelationId || on->refobjid != reading->relation->oid)
+		/* The other kinds of dependency lead to what the object is part of. */
+		if (on->deptype == DEPENDENCY_NORMAL && on->objsubid == 0 &&
+			on->refclassid != NamespaceRelationId &&
+			(on->refclassid != RelationRelationId || on->refobjid != reading->relation->oid))
 			found |= changed(on->refclassid, on->refobjid);
 	}
 	foreach(cell, variables)
@@ -77,27 +108,46 @@ names_changed_object(const DgReading *reading, Oid class_id, Oid object_id, List
 	return found;
 }
 
-const char *
-dg_catalog_deparse(DgReading *reading, Oid class_id, Oid object_id, Datum tree)
+Node *
+dg_tree_of(Datum stored)
 {
-	Node *expression = stringToNode(TextDatumGetCString(tree));
-	List *variables = pull_var_clause(expression, 0);
+	return stored ? stringToNode(TextDatumGetCString(stored)) : NULL;
+}
+
+const char *
+dg_catalog_print(DgReading *reading, Oid class_id, Oid object_id, Node *tree)
+{
+	List *variables = pull_var_clause(tree, 0);
 	ListCell *cell;
 
-	if (reading->catalog->changed && names_changed_object(reading, class_id, object_id, variables))
+	if (tree == NULL)
 		return NULL;
+	if (reading->catalog->changed && names_changed_object(reading, class_id, object_id, variables))
+		return DG_UNREADABLE_SQL;
 
 	foreach(cell, variables)
 	{
 		Var *variable = lfirst_node(Var, cell);
 
 		if (variable->varattno < 0)
-			variable->varattno = variable->varattnosyn = tableoid_number(reading->columns);
+			variable->varattno = variable->varattnosyn =
+				(AttrNumber) (last_number(reading->columns) - variable->varattno);
 	}
-	if (variables != NIL && reading->deparse_context == NIL)
-		reading->deparse_context = stand_in_context(reading);
 	dg_catalog_fix_settings(reading->catalog);
-	return deparse_expression(expression, reading->deparse_context, false, false);
+	if (class_id == TriggerRelationId)
+		return deparse_expression(tree, trigger_context(reading), true, false);
+	if (variables != NIL && reading->deparse_context == NIL)
+		reading->deparse_context =
+			dg_deparse_context(reading->relation->name.name, stand_in_columns(reading));
+	return deparse_expression(tree, reading->deparse_context, false, false);
+}
+
+const char *
+dg_catalog_deparse(DgReading *reading, Oid class_id, Oid object_id, Datum tree)
+{
+	const char *text = dg_catalog_print(reading, class_id, object_id, dg_tree_of(tree));
+
+	return dg_is_unreadable(text) ? NULL : text;
 }
 
 const char *

@@ -14,8 +14,11 @@ typedef struct DgAttribute
 	const char *name; /* NULL if the column was dropped */
 	const char *default_expression;
 	Oid type;
+	Oid collation;
 	int32 modifier;
 	int16 number;
+	char identity;
+	char generated;
 	bool not_null;
 	bool has_default;
 } DgAttribute;
@@ -49,11 +52,26 @@ typedef struct DgReading
 	const DgRelation *relation;
 	const DgSwept *swept;
 	DgColumns columns;
+	DgObjects objects;
+	bool is_for_comparing;
 	List *deparse_context; /* built on first use */
 } DgReading;
 
 /* NULL if there is no such schema. */
 extern const char *dg_catalog_schema_name(DgCatalog *catalog, Oid schema);
+
+/*
+ * The name of a collation, function, operator or operator class as SQL spells it, or of a role or
+ * access method unquoted. A default operator class has an empty name, and role 0 is "public".
+ */
+extern const char *dg_catalog_name_of(DgCatalog *catalog, Oid class_id, Oid object_id);
+
+/* NULL for the database's default, and for none. */
+extern const char *dg_catalog_collation(DgCatalog *catalog, Oid collation);
+
+/* The names of the columns with these numbers, or with those in an array. */
+extern DgStrings dg_column_names(DgColumns columns, const int16 *numbers, int count);
+extern DgStrings dg_key_columns(DgColumns columns, Datum numbers);
 
 /*
  * The columns of a relation or composite type. not_null and has_default are DG_YES or unstated,
@@ -62,15 +80,29 @@ extern const char *dg_catalog_schema_name(DgCatalog *catalog, Oid schema);
  */
 extern DgColumns dg_catalog_columns(DgCatalog *catalog, Oid relation, bool as_table);
 
-/* A column with no name, holding all that follows from its type. */
+/* Gives the columns of composite types their fields, in place. */
+extern void dg_catalog_list_fields(DgCatalog *catalog, DgColumns columns);
+
+/* A column with no name, holding all that follows from its type, except fields. */
 extern DgColumn dg_catalog_typed_column(DgCatalog *catalog, Oid type, int32 modifier);
 
 extern DgConstraints dg_catalog_constraints(DgReading *reading);
 
+/* A pg_node_tree, read. NULL for 0. */
+extern Node *dg_tree_of(Datum stored);
+
 /*
- * The text of a default's or check's pg_node_tree. NULL if the catalog is a past one and something
- * that the expression names has changed since.
+ * The text of an expression that belongs to the object, or NULL for no tree. It is
+ * DG_UNREADABLE_SQL if the catalog is a past one and something that the expression names has
+ * changed since.
  */
+extern const char *dg_catalog_print(DgReading *reading, Oid class_id, Oid object_id, Node *tree);
+
+/* The same for a query, or an expression that may have subqueries. */
+extern const char *dg_catalog_print_with_queries(DgReading *reading, Oid class_id, Oid object_id,
+												 Node *tree);
+
+/* The same for a default's or check's pg_node_tree, with NULL if it is unreadable. */
 extern const char *dg_catalog_deparse(DgReading *reading, Oid class_id, Oid object_id, Datum tree);
 
 /* The same for an expression that names no column, in a catalog that is not a past one. */

@@ -7,7 +7,7 @@
 #include "utils/inval.h"
 #include "utils/snapmgr.h"
 
-#include "catalog/internal.h"
+#include "catalog/objects.h"
 
 static DgCatalog *
 catalog_at(Snapshot snapshot, DgChangedTest changed)
@@ -31,7 +31,7 @@ dg_catalog_open(void)
 }
 
 DgCatalog *
-dg_catalog_open_before(const DgCatalog *now, CommandId first_command, DgChangedTest changed)
+dg_catalog_open_before(DgCatalog *now, CommandId first_command, DgChangedTest changed)
 {
 	DgCatalog *before;
 
@@ -39,6 +39,8 @@ dg_catalog_open_before(const DgCatalog *now, CommandId first_command, DgChangedT
 	before = catalog_at(GetActiveSnapshot(), changed);
 	PopActiveSnapshot();
 	before->snapshot->curcid = first_command;
+	before->present = now;
+	now->past = before;
 	return before;
 }
 
@@ -71,6 +73,11 @@ dg_relation_from_row(Form_pg_class row, const char *schema)
 		.is_temporary = row->relpersistence == RELPERSISTENCE_TEMP,
 		.is_partition = row->relispartition,
 		.has_indexes = row->relhasindex,
+		.is_logged = row->relpersistence == RELPERSISTENCE_PERMANENT,
+		.replica_identity = row->relreplident,
+		.row_security = !row->relrowsecurity	   ? DG_ROW_SECURITY_UNSTATED
+						: row->relforcerowsecurity ? DG_ROW_SECURITY_FORCED
+												   : DG_ROW_SECURITY_ENABLED,
 	};
 }
 
@@ -174,7 +181,10 @@ dg_attribute_from_row(Form_pg_attribute row)
 		.name = row->attisdropped ? NULL : NameStr(row->attname),
 		.type = row->atttypid,
 		.modifier = row->atttypmod,
+		.collation = row->attcollation,
 		.number = row->attnum,
+		.identity = row->attidentity,
+		.generated = row->attgenerated,
 		.not_null = row->attnotnull,
 		/* A generation expression is stored as a default, and is not one. */
 		.has_default = row->atthasdef && !row->attgenerated,
@@ -192,9 +202,25 @@ add_column(DgCatalog *catalog, DgColumns *columns, const DgAttribute *attribute,
 	column = &columns->items[columns->count - 1];
 	column->name = pstrdup(attribute->name);
 	column->number = attribute->number;
-	if (as_table && attribute->not_null)
+	column->collation = dg_catalog_collation(catalog, attribute->collation);
+	if (!as_table)
+	{
+		column->domain_default = NULL;
+		return;
+	}
+	if (attribute->not_null)
 		column->not_null = DG_YES;
-	if (as_table && attribute->has_default)
+	if (attribute->identity)
+		column->identity = attribute->identity == ATTRIBUTE_IDENTITY_ALWAYS
+							   ? DG_IDENTITY_ALWAYS
+							   : DG_IDENTITY_BY_DEFAULT;
+	if (attribute->generated)
+	{
+		/* read_defaults fills it in. */
+		column->generated = DG_UNREADABLE_SQL;
+		column->is_virtual = attribute->generated != ATTRIBUTE_GENERATED_STORED;
+	}
+	if (attribute->has_default)
 	{
 		column->has_default = DG_YES;
 		column->default_expression = attribute->default_expression;
@@ -252,30 +278,34 @@ read_defaults(DgReading *reading)
 	{
 		Form_pg_attrdef stored = (Form_pg_attrdef) GETSTRUCT(row);
 		DgColumn *column = dg_column_numbered(reading->columns, stored->adnum);
+		Datum tree = dg_scan_column(&scan, row, Anum_pg_attrdef_adbin);
 
-		if (column != NULL && column->has_default == DG_YES)
+		if (column != NULL && column->generated != NULL)
+			column->generated =
+				dg_catalog_print(reading, AttrDefaultRelationId, stored->oid, dg_tree_of(tree));
+		else if (column != NULL && column->has_default == DG_YES && reading->swept == NULL)
 			column->default_expression =
-				dg_catalog_deparse(reading, AttrDefaultRelationId, stored->oid,
-								   dg_scan_column(&scan, row, Anum_pg_attrdef_adbin));
+				dg_catalog_deparse(reading, AttrDefaultRelationId, stored->oid, tree);
 	}
 }
 
 static void
 state_guarantees(DgReading *reading)
 {
-	bool has_defaults = false;
+	bool has_unread = false;
 
 	for (int i = 0; i < reading->columns.count; i++)
 	{
 		DgColumn *column = &reading->columns.items[i];
 
-		has_defaults |= column->has_default == DG_YES;
+		has_unread |=
+			column->generated != NULL || (column->has_default == DG_YES && reading->swept == NULL);
 		if (column->not_null == DG_UNSTATED)
 			column->not_null = DG_NO;
 		if (column->has_default == DG_UNSTATED)
 			column->has_default = DG_NO;
 	}
-	if (has_defaults && reading->swept == NULL)
+	if (has_unread)
 		read_defaults(reading);
 }
 
@@ -284,7 +314,10 @@ static void
 withdraw_guarantees(DgColumns columns)
 {
 	for (int i = 0; i < columns.count; i++)
+	{
 		columns.items[i].not_null = columns.items[i].has_default = DG_UNSTATED;
+		columns.items[i].domain_default = NULL;
+	}
 }
 
 static DgRelationKind
@@ -303,19 +336,24 @@ kind_of(const DgRelation *relation)
 	}
 }
 
-DgShape *
-dg_catalog_shape(DgCatalog *catalog, const DgRelation *relation)
+static DgShape *
+read_shape(DgCatalog *catalog, const DgRelation *relation, DgInclude include, bool is_for_comparing)
 {
 	DgReading reading = {.catalog = catalog,
 						 .relation = relation,
+						 .is_for_comparing = is_for_comparing,
 						 .swept = dg_swept(catalog, relation->oid),
 						 .columns = dg_catalog_columns(catalog, relation->oid, true)};
 	DgShape *shape = palloc0(sizeof(DgShape));
 
 	shape->origin = DG_RELATION;
 	shape->kind = kind_of(relation);
+	shape->is_complete = true;
+	shape->include = include;
+	shape->row_security = relation->row_security;
 	shape->source = dg_relation_text(relation->name);
 	shape->columns = reading.columns;
+	dg_catalog_list_fields(catalog, shape->columns);
 	if (shape->kind == DG_VIEW || shape->kind == DG_MATERIALIZED_VIEW)
 		withdraw_guarantees(reading.columns);
 	else
@@ -324,6 +362,25 @@ dg_catalog_shape(DgCatalog *catalog, const DgRelation *relation)
 	shape->states_constraints = shape->kind != DG_VIEW;
 	if (shape->states_constraints)
 		shape->constraints = dg_catalog_constraints(&reading);
+	shape->objects = dg_catalog_objects(&reading, include);
 	dg_catalog_restore_settings(catalog);
 	return shape;
+}
+
+DgShape *
+dg_catalog_shape(DgCatalog *catalog, const DgRelation *relation)
+{
+	return read_shape(catalog, relation, 0, false);
+}
+
+DgShape *
+dg_catalog_shape_with(DgCatalog *catalog, const DgRelation *relation, DgInclude include)
+{
+	return read_shape(catalog, relation, include, false);
+}
+
+DgShape *
+dg_catalog_shape_to_compare(DgCatalog *catalog, const DgRelation *relation, DgInclude include)
+{
+	return read_shape(catalog, relation, include, true);
 }

@@ -12,62 +12,166 @@
 #include "catalog/pg_class.h"
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_depend.h"
+#include "catalog/pg_index.h"
 #include "catalog/pg_namespace.h"
+#include "catalog/pg_policy.h"
+#include "catalog/pg_rewrite.h"
+#include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
 
 #include "catalog/internal.h"
 
-static bool
-reaches_temporary(Snapshot snapshot, ObjectAddresses *visited, Oid class_id, Oid object_id)
+#define EXPECTED_OBJECTS 16
+
+typedef struct Search
 {
-	ObjectAddress object = {class_id, object_id, 0};
-	bool found = false;
-	DgScan scan;
+	DgCatalog *catalog;
+	DgIdMap *seen;
+	List *queue; /* of ObjectAddress */
+} Search;
+
+static Search
+new_search(DgCatalog *catalog)
+{
+	return (Search){.catalog = catalog, .seen = dg_id_map(CurrentMemoryContext, EXPECTED_OBJECTS)};
+}
+
+static void
+visit(Search *search, Oid class_id, Oid object_id)
+{
+	uint64 id = (uint64) class_id << 32 | object_id;
+	ObjectAddress *object;
+
+	if (!OidIsValid(object_id) || dg_id_map_get(search->seen, id) != NULL)
+		return;
+	object = palloc(sizeof(ObjectAddress));
+	ObjectAddressSet(*object, class_id, object_id);
+	dg_id_map_put(search->seen, id, object);
+	search->queue = lappend(search->queue, object);
+}
+
+/* A view goes with its rule, so what the rule depends on counts too. */
+static void
+visit_dependencies(Search *search, const ObjectAddress *object, const Bitmapset *skipped_columns)
+{
+	Snapshot snapshot = search->catalog->snapshot;
+	DgScan scan = dg_scan_dependencies(snapshot, object->classId, object->objectId);
 	HeapTuple row;
 
-	if (class_id == NamespaceRelationId)
-		return isAnyTempNamespace(object_id);
-	if (object_address_present(&object, visited))
-		return false;
-	add_exact_object_address(&object, visited);
-	dg_checkpoint();
-
-	/* A composite type's attributes belong to a relation that depends on the type. */
-	if (class_id == TypeRelationId)
-	{
-		Form_pg_type type = dg_scan_object(snapshot, TypeRelationId, object_id);
-
-		found = type != NULL && OidIsValid(type->typrelid) &&
-				reaches_temporary(snapshot, visited, RelationRelationId, type->typrelid);
-	}
-
-	scan = dg_scan_dependencies(snapshot, class_id, object_id);
 	while ((row = dg_scan_next(&scan)) != NULL)
 	{
 		Form_pg_depend on = (Form_pg_depend) GETSTRUCT(row);
 
-		found = found || reaches_temporary(snapshot, visited, on->refclassid, on->refobjid);
+		if (!bms_is_member(on->objsubid, skipped_columns))
+			visit(search, on->refclassid, on->refobjid);
 	}
-	return found;
+	if (object->classId != RelationRelationId)
+		return;
+	scan = dg_scan_by_oid(snapshot, RewriteRelationId, RewriteRelRulenameIndexId,
+						  Anum_pg_rewrite_ev_class, object->objectId);
+	while ((row = dg_scan_next(&scan)) != NULL)
+		if (((Form_pg_rewrite) GETSTRUCT(row))->ev_type == '0' + CMD_SELECT)
+			visit(search, RewriteRelationId, ((Form_pg_rewrite) GETSTRUCT(row))->oid);
 }
 
-bool
-dg_catalog_needs_temporary(DgCatalog *catalog, const DgRelation *relation)
+static bool
+is_part(Form_pg_depend dependant, DgInclude include)
 {
-	ObjectAddresses *visited = new_object_addresses();
-	bool found = reaches_temporary(catalog->snapshot, visited, RelationRelationId, relation->oid);
-	DgScan scan = dg_scan_dependants(catalog->snapshot, RelationRelationId, relation->oid);
+	if (dependant->deptype != DEPENDENCY_AUTO && dependant->deptype != DEPENDENCY_INTERNAL)
+		return false;
+	return dependant->classid == AttrDefaultRelationId ||
+		   dependant->classid == ConstraintRelationId || dependant->classid == RelationRelationId ||
+		   (dependant->classid == TriggerRelationId && (include & DG_TRIGGERS)) ||
+		   (dependant->classid == PolicyRelationId && (include & DG_POLICIES));
+}
+
+/* Other relations that belong to it are indexes, sequences, partitions and the TOAST table. */
+static bool
+is_listed_relation(DgCatalog *catalog, Oid oid, DgInclude include)
+{
+	Form_pg_index index = dg_scan_first(dg_scan_by_oid(
+		catalog->snapshot, IndexRelationId, IndexRelidIndexId, Anum_pg_index_indexrelid, oid));
+
+	return index != NULL && (index->indisunique || index->indisexclusion || (include & DG_INDEXES));
+}
+
+/*
+ * With a past, a part counts only if it was there then: no contract lists a new one that names a
+ * temporary object. A generation expression always counts, since it takes its column along.
+ */
+static void
+visit_parts(Search *search, Oid relation, DgInclude include, const Bitmapset *skipped_columns,
+			const DgCatalog *past)
+{
+	DgScan scan = dg_scan_dependants(search->catalog->snapshot, RelationRelationId, relation);
 	HeapTuple row;
 
 	while ((row = dg_scan_next(&scan)) != NULL)
 	{
 		Form_pg_depend part = (Form_pg_depend) GETSTRUCT(row);
 
-		if (part->deptype == DEPENDENCY_AUTO &&
-			(part->classid == AttrDefaultRelationId || part->classid == ConstraintRelationId))
-			found =
-				found || reaches_temporary(catalog->snapshot, visited, part->classid, part->objid);
+		if (!is_part(part, include) || bms_is_member(Max(part->refobjsubid, 0), skipped_columns) ||
+			(part->classid == RelationRelationId &&
+			 !is_listed_relation(search->catalog, part->objid, include)))
+			continue;
+		if (past == NULL || part->deptype == DEPENDENCY_INTERNAL ||
+			dg_scan_object(past->snapshot, part->classid, part->objid) != NULL)
+			visit(search, part->classid, part->objid);
 	}
-	free_object_addresses(visited);
-	return found;
+}
+
+static bool
+reaches_temporary(DgCatalog *catalog, Oid relation, DgInclude include,
+				  const Bitmapset *skipped_columns, const DgCatalog *past)
+{
+	Search search = new_search(catalog);
+
+	visit(&search, RelationRelationId, relation);
+	visit_parts(&search, relation, include, skipped_columns, past);
+	for (int i = 0; i < list_length(search.queue); i++)
+	{
+		const ObjectAddress *object = list_nth(search.queue, i);
+		Form_pg_type type;
+
+		dg_checkpoint();
+		if (object->classId == NamespaceRelationId && isAnyTempNamespace(object->objectId))
+			return true;
+		visit_dependencies(&search, object, i == 0 ? skipped_columns : NULL);
+
+		/* A composite type's attributes belong to a relation that depends on the type. */
+		if (object->classId == TypeRelationId &&
+			(type = dg_scan_object(catalog->snapshot, TypeRelationId, object->objectId)) != NULL)
+			visit(&search, RelationRelationId, type->typrelid);
+	}
+	return false;
+}
+
+bool
+dg_catalog_needs_temporary(DgCatalog *catalog, const DgRelation *relation)
+{
+	return reaches_temporary(catalog, relation->oid, 0, NULL, NULL);
+}
+
+bool
+dg_catalog_needs_temporary_with(DgCatalog *catalog, const DgRelation *relation, DgInclude include)
+{
+	return reaches_temporary(catalog, relation->oid, include, NULL, NULL);
+}
+
+bool
+dg_session_has_temporary(void)
+{
+	Oid schema;
+	Oid toast_schema;
+
+	GetTempNamespaceState(&schema, &toast_schema);
+	return OidIsValid(schema);
+}
+
+bool
+dg_catalog_came_to_need_temporary(DgCatalog *now, const DgRelation *relation, DgInclude include,
+								  const Bitmapset *skipped_columns)
+{
+	return reaches_temporary(now, relation->oid, include, skipped_columns, now->past) &&
+		   !reaches_temporary(now->past, relation->oid, include, skipped_columns, now->past);
 }

@@ -1,11 +1,12 @@
 /*
- * The catalog reader: types, through domains and arrays to labels and fields.
+ * The catalog reader: types, through domains and arrays to labels.
  *
  * format_type sees only the present and follows search_path, so it names built-in types alone.
  */
 #include "postgres.h"
 
 #include "access/transam.h"
+#include "catalog/pg_constraint.h"
 #include "catalog/pg_enum.h"
 #include "catalog/pg_namespace.h"
 #include "catalog/pg_proc.h"
@@ -69,6 +70,7 @@ array_of(DgColumn element)
 
 	array.type = psprintf("%s[]", element.type);
 	array.not_null = DG_UNSTATED;
+	array.domain_default = NULL;
 	array.base_types = (DgStrings){0};
 	for (int i = 0; i < element.base_types.count; i++)
 		DG_APPEND(array.base_types, psprintf("%s[]", element.base_types.items[i]));
@@ -89,6 +91,47 @@ domain_over(DgColumn base, bool not_null)
 	return domain;
 }
 
+/* With those of the domains under it, in order of text. One that is not valid guarantees nothing.
+ */
+static DgStrings
+domain_checks(DgReading *reading, Oid type, DgStrings inherited)
+{
+	DgScan scan = dg_scan_by_oid(reading->catalog->snapshot, ConstraintRelationId,
+								 ConstraintTypidIndexId, Anum_pg_constraint_contypid, type);
+	DgStrings checks = {0};
+	HeapTuple row;
+
+	while ((row = dg_scan_next(&scan)) != NULL)
+	{
+		Form_pg_constraint check = (Form_pg_constraint) GETSTRUCT(row);
+
+		if (check->contype == CONSTRAINT_CHECK && check->convalidated)
+			DG_APPEND(checks, dg_catalog_print(reading, ConstraintRelationId, check->oid,
+											   dg_tree_of(dg_scan_column(
+												   &scan, row, Anum_pg_constraint_conbin))));
+	}
+	checks = dg_strings_union(inherited, checks);
+	if (checks.count > 1)
+		qsort(checks.items, checks.count, sizeof(char *), pg_qsort_strcmp);
+	return checks;
+}
+
+static void
+read_domain(DgCatalog *catalog, Oid type, DgColumn *column)
+{
+	static const DgRelation no_relation;
+	DgReading reading = {.catalog = catalog, .relation = &no_relation};
+	DgScan scan =
+		dg_scan_by_oid(catalog->snapshot, TypeRelationId, TypeOidIndexId, Anum_pg_type_oid, type);
+	HeapTuple row;
+
+	while ((row = dg_scan_next(&scan)) != NULL)
+		column->domain_default =
+			dg_catalog_print(&reading, TypeRelationId, type,
+							 dg_tree_of(dg_scan_column(&scan, row, Anum_pg_type_typdefaultbin)));
+	column->domain_checks = domain_checks(&reading, type, column->domain_checks);
+}
+
 static DgColumn
 read_user_type(DgCatalog *catalog, TypeKey key)
 {
@@ -102,14 +145,15 @@ read_user_type(DgCatalog *catalog, TypeKey key)
 		return array_of(dg_catalog_typed_column(catalog, type->typelem, key.modifier));
 
 	if (type->typtype == TYPTYPE_DOMAIN)
+	{
 		column = domain_over(dg_catalog_typed_column(catalog, type->typbasetype, type->typtypmod),
 							 type->typnotnull);
+		read_domain(catalog, key.type, &column);
+	}
 	else if (type->typtype == TYPTYPE_ENUM)
 		column = (DgColumn){.states_labels = true, .labels = read_labels(catalog, key.type)};
 	else if (type->typtype == TYPTYPE_COMPOSITE)
-		column = (DgColumn){.states_fields = true,
-							.fields_id = key.type,
-							.fields = dg_catalog_columns(catalog, type->typrelid, false)};
+		column.fields_id = key.type;
 	column.type = qualified_name(catalog, type, key.modifier);
 	return column;
 }

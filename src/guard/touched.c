@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "access/transam.h"
 #include "catalog/dependency.h"
 #include "catalog/objectaccess.h"
 #include "catalog/pg_attrdef.h"
@@ -15,7 +16,12 @@
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_depend.h"
 #include "catalog/pg_index.h"
+#include "catalog/pg_policy.h"
+#include "catalog/pg_proc.h"
+#include "catalog/pg_publication.h"
+#include "catalog/pg_publication_namespace.h"
 #include "catalog/pg_rewrite.h"
+#include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "storage/sinval.h"
@@ -54,6 +60,7 @@ typedef struct Search
 	MemoryContext memory; /* of the lists. Each step of the search runs in a context of its own */
 	List *queue;		  /* of Object, in the log */
 	List *relations;	  /* of DgTouched */
+	bool has_all_tables;
 } Search;
 
 static object_access_hook_type next_hook;
@@ -97,14 +104,31 @@ remember(Oid class_id, Oid object_id, int32 column)
 	return entry;
 }
 
-/* Nothing depends on an object that is new, but a constraint or column joins an older one. */
+static bool
+is_about_publication(Oid class_id)
+{
+	return class_id == PublicationRelationId || class_id == PublicationNamespaceRelationId;
+}
+
+/*
+ * Nothing depends on an object that is new, but some join or carry an older one. OR REPLACE counts
+ * as creating, and can make a function or a view depend on a temporary object.
+ */
+static bool
+matters_when_created(Oid class_id, int sub_id)
+{
+	if (class_id == ProcedureRelationId || class_id == RewriteRelationId)
+		return dg_session_has_temporary();
+	return class_id == ConstraintRelationId || sub_id != 0 || is_about_publication(class_id);
+}
+
 static void
 on_object_access(ObjectAccessType access, Oid class_id, Oid object_id, int sub_id, void *argument)
 {
 	if (next_hook != NULL)
 		next_hook(access, class_id, object_id, sub_id, argument);
 	if (!(access == OAT_DROP || access == OAT_POST_ALTER ||
-		  (access == OAT_POST_CREATE && (class_id == ConstraintRelationId || sub_id != 0))) ||
+		  (access == OAT_POST_CREATE && matters_when_created(class_id, sub_id))) ||
 		!(current_log->is_dry_run || dg_commands_noted()))
 		return;
 
@@ -186,7 +210,7 @@ row_at_either_end(const Search *search, const Object *object)
 			   : dg_scan_object(search->before->snapshot, object->class_id, object->object_id);
 }
 
-/* An array type is internal to its element. A view's rule has no say in the view's shape. */
+/* An array type is internal to its element. A trigger can name a second table. */
 static void
 visit_dependants(Search *search, const Object *object)
 {
@@ -199,8 +223,8 @@ visit_dependants(Search *search, const Object *object)
 
 		if (object->column != 0 && dependant->refobjsubid != object->column)
 			continue;
-		if (dependant->classid == TypeRelationId ||
-			(dependant->deptype == DEPENDENCY_NORMAL && dependant->classid != RewriteRelationId))
+		if (dependant->classid == TypeRelationId || dependant->classid == TriggerRelationId ||
+			dependant->deptype == DEPENDENCY_NORMAL)
 			visit(search, dependant->classid, dependant->objid,
 				  dependant->objsubid != 0 ? SOME_COLUMN : 0);
 	}
@@ -306,7 +330,43 @@ follow_column(Search *search, const Object *object)
 		visit(search, TypeRelationId, relation->reltype, 0);
 }
 
-/* A constraint or default is part of its table's shape, and of nothing that uses the table. */
+/* What is built on a view vanishes with it, if it has come to depend on a temporary object. */
+static void
+follow_rule(Search *search, const Object *object)
+{
+	Form_pg_rewrite rule = row_at_either_end(search, object);
+
+	if (rule == NULL)
+		return;
+	visit(search, RelationRelationId, rule->ev_class, 0);
+	if (dg_session_has_temporary())
+		visit_dependants(search,
+						 &(Object){.class_id = RelationRelationId, .object_id = rule->ev_class});
+}
+
+/* A publication can carry tables that nothing links to it, and renaming it invalidates none. */
+static void
+visit_all_tables(Search *search)
+{
+	DgScan scan;
+	HeapTuple row;
+
+	if (search->has_all_tables)
+		return;
+	search->has_all_tables = true;
+	scan = dg_scan(search->now->snapshot, RelationRelationId, InvalidOid, NULL, 0);
+	while ((row = dg_scan_next(&scan)) != NULL)
+	{
+		Form_pg_class relation = (Form_pg_class) GETSTRUCT(row);
+
+		if ((relation->relkind == RELKIND_RELATION ||
+			 relation->relkind == RELKIND_PARTITIONED_TABLE) &&
+			relation->oid >= FirstNormalObjectId)
+			visit(search, RelationRelationId, relation->oid, 0);
+	}
+}
+
+/* A constraint, default, trigger or policy is part of its table's shape, and of no other. */
 static void
 follow(Search *search, const Object *object)
 {
@@ -330,6 +390,24 @@ follow(Search *search, const Object *object)
 		if (stored != NULL)
 			visit(search, RelationRelationId, stored->adrelid, 0);
 	}
+	else if (object->class_id == TriggerRelationId)
+	{
+		Form_pg_trigger trigger = row_at_either_end(search, object);
+
+		if (trigger != NULL && !trigger->tgisinternal)
+			visit(search, RelationRelationId, trigger->tgrelid, 0);
+	}
+	else if (object->class_id == PolicyRelationId)
+	{
+		Form_pg_policy policy = row_at_either_end(search, object);
+
+		if (policy != NULL)
+			visit(search, RelationRelationId, policy->polrelid, 0);
+	}
+	else if (object->class_id == RewriteRelationId)
+		follow_rule(search, object);
+	else if (is_about_publication(object->class_id))
+		visit_all_tables(search);
 	else
 		visit_dependants(search, object);
 }

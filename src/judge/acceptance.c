@@ -1,6 +1,7 @@
 /* Takes changes over into a contract. The contract's row must be locked. */
 #include "postgres.h"
 
+#include "core/compare/adopt.h"
 #include "core/compare/apply.h"
 #include "core/compare/diff.h"
 #include "core/compare/verdict.h"
@@ -24,8 +25,9 @@ dg_acceptance(const DgShape *contract, const DgShape *observed, DgChanges change
 static const DgShape *
 without_dropped_constraints(const DgShape *earlier, DgChanges changes)
 {
-	DgShape *rest = palloc0(sizeof(DgShape));
+	DgShape *rest = memcpy(palloc(sizeof(DgShape)), earlier, sizeof(DgShape));
 
+	rest->constraints = (DgConstraints){0};
 	for (int i = 0; i < earlier->constraints.count; i++)
 	{
 		DgConstraints one = {.items = &earlier->constraints.items[i], .count = 1};

@@ -43,6 +43,8 @@ rests_on_expressions(DgChanges changes)
 {
 	for (int i = 0; i < changes.count; i++)
 		if (changes.items[i].code == DG_DEFAULT_CHANGED ||
+			changes.items[i].code == DG_GENERATION_CHANGED ||
+			changes.items[i].domain_check != NULL || changes.items[i].object != NULL ||
 			(changes.items[i].constraint != NULL && changes.items[i].constraint->kind == DG_CHECK))
 			return true;
 	return false;
@@ -130,16 +132,21 @@ dg_check_all(const char *org, DgFindingReceiver receive, void *argument)
 	foreach(cell, contracts)
 	{
 		DgFinding finding = {.contract = lfirst(cell)};
-		DgStates states = dg_states_find(catalog, finding.contract);
+		bool has_fingerprint = finding.contract->fingerprint != 0;
+		DgStates states;
 
 		CHECK_FOR_INTERRUPTS();
+		if (!has_fingerprint)
+			finding.contract = dg_contract_as_of(catalog->snapshot, finding.contract->id);
+		states = dg_states_find(catalog, finding.contract);
 		finding.observed = states.now;
 		if (finding.observed == NULL && finding.contract->retired)
 			continue;
 		if (finding.observed == NULL || !dg_matches_fingerprint(finding.contract, finding.observed))
 		{
-			finding =
-				finding_from(dg_contract_as_of(catalog->snapshot, finding.contract->id), &states);
+			if (has_fingerprint)
+				finding.contract = dg_contract_as_of(catalog->snapshot, finding.contract->id);
+			finding = finding_from(finding.contract, &states);
 			confirm(&finding);
 		}
 		receive(&finding, argument);

@@ -164,9 +164,14 @@ dg_follow_renamed_keys(DgJudgement *judgement)
 
 		if (!find_renaming(judgement, tables.items[i], &renaming))
 			continue;
-		judgement->shape = shape = dg_shape_copy(judgement->shape);
-		judgement->states.before = past = dg_shape_copy(judgement->states.before);
+		shape = dg_shape_copy(judgement->shape);
 		rewrite_keys(shape, &renaming, &judgement->followed_keys);
+
+		/* The changes point into the shape, and are found again only if a key followed. */
+		if (judgement->followed_keys.count == 0)
+			continue;
+		judgement->shape = shape;
+		judgement->states.before = past = dg_shape_copy(judgement->states.before);
 		rewrite_keys(past, &renaming, NULL);
 	}
 	return judgement->followed_keys.count > 0;

@@ -1,11 +1,12 @@
 /* Judges what a transaction did to one contract. */
 #include "postgres.h"
 
-#include "core/compare/apply.h"
+#include "core/compare/adopt.h"
 #include "judge/approval.h"
 #include "judge/excuses.h"
 #include "judge/foreign_keys.h"
 #include "judge/judge.h"
+#include "judge/temporary.h"
 #include "store/watches.h"
 
 static bool
@@ -112,7 +113,9 @@ find_breaks(DgJudgement *judgement)
 	{
 		DgChange *change = &judgement->changes.items[i];
 
-		judgement->excuses[i] = dg_find_excuse(judgement, change);
+		/* Nothing can accept a loss that is still to come. */
+		judgement->excuses[i] =
+			change->code == DG_TEMPORARY_DEPENDENCY ? NULL : dg_find_excuse(judgement, change);
 		if (judgement->excuses[i] != NULL || is_tracked(judgement))
 			change->newly_violates = false;
 		judgement->breaks |= change->newly_violates;
@@ -125,6 +128,7 @@ dg_judge(const DgTransaction *transaction, DgContract *contract, DgTouched named
 {
 	DgStates *states = &judgement->states;
 	bool is_rebound;
+	bool uses_temporary;
 
 	*judgement = (DgJudgement){.transaction = transaction, .contract = contract, .relation = named};
 	if (contract->mode == DG_OFF && !undo_retirement(judgement) && !transaction->is_dry_run)
@@ -139,9 +143,11 @@ dg_judge(const DgTransaction *transaction, DgContract *contract, DgTouched named
 		return true;
 	*states = dg_states_of(transaction->now, contract, judgement->relation.now);
 	is_rebound = judgement->followed || (contract->retired && states->now != NULL);
+	uses_temporary = dg_uses_temporary(judgement);
 
 	/* Most DDL leaves the contract met, and then neither it nor the past need be read. */
-	if (states->now != NULL && !is_rebound && dg_matches_fingerprint(contract, states->now))
+	if (states->now != NULL && !is_rebound && !uses_temporary &&
+		dg_matches_fingerprint(contract, states->now))
 		return false;
 
 	read_accept_setting(judgement);
@@ -150,6 +156,8 @@ dg_judge(const DgTransaction *transaction, DgContract *contract, DgTouched named
 	judgement->changes = dg_new_drift(contract, judgement->shape, states);
 	if (dg_follow_renamed_keys(judgement))
 		judgement->changes = dg_new_drift(contract, judgement->shape, states);
+	if (uses_temporary)
+		dg_add_temporary_dependency(judgement);
 	find_breaks(judgement);
 	return judgement->changes.count > 0 || is_rebound || judgement->followed_keys.count > 0 ||
 		   (states->now != NULL && dg_takes_compatible(judgement) &&

@@ -14,6 +14,8 @@ subject_of(const DgChange *change)
 
 	if (change->constraint != NULL)
 		return psprintf("constraint %d", change->constraint->kind);
+	if (change->object != NULL)
+		return psprintf("object %d", change->object->kind);
 	return psprintf("%d %s", change->code, path);
 }
 
@@ -90,7 +92,8 @@ dg_next_version(const DgJudgement *judgement)
 		next.reason = "follow";
 	add_remarks(judgement, &next.acceptance);
 	if (!next.acceptance.differs ||
-		dg_catalog_needs_temporary(judgement->transaction->now, judgement->relation.now))
+		dg_catalog_needs_temporary_with(judgement->transaction->now, judgement->relation.now,
+										states->now->include))
 		return (DgNextVersion){.rest = judgement->changes};
 
 	if (next.reason == NULL)

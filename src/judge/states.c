@@ -8,6 +8,15 @@
 #include "judge/states.h"
 #include "server/compat.h"
 
+/* The fingerprint saves reading the shape. */
+static DgInclude
+groups_of(const DgContract *contract)
+{
+	if (contract->fingerprint != 0)
+		return dg_fingerprint_groups(VARDATA_ANY(DatumGetByteaPP(contract->fingerprint)));
+	return dg_shape_groups(dg_contract_shape((DgContract *) contract));
+}
+
 DgStates
 dg_states_find(DgCatalog *catalog, const DgContract *contract)
 {
@@ -19,7 +28,7 @@ dg_states_of(DgCatalog *catalog, const DgContract *contract, const DgRelation *r
 {
 	if (relation == NULL)
 		return (DgStates){.name = dg_relation_text(contract->relation)};
-	return (DgStates){.now = dg_catalog_shape(catalog, relation)};
+	return (DgStates){.now = dg_catalog_shape_to_compare(catalog, relation, groups_of(contract))};
 }
 
 static void
@@ -52,7 +61,8 @@ dg_states_add_past(DgStates *states, const DgTransaction *transaction, DgTouched
 {
 	if (relation.before == NULL)
 		return;
-	states->before = dg_catalog_shape(transaction->before, relation.before);
+	states->before = dg_catalog_shape_to_compare(transaction->before, relation.before,
+												 states->now ? states->now->include : 0);
 	states->is_same_object = relation.now != NULL && relation.before->oid == relation.now->oid;
 	if (states->is_same_object)
 		find_renames(states->before->columns, "", states->now->columns, "", &states->renames);
@@ -62,14 +72,11 @@ bool
 dg_matches_fingerprint(const DgContract *contract, const DgShape *shape)
 {
 	const bytea *stored;
-	DgBuffer live;
 
 	if (contract->fingerprint == 0)
 		return false;
 	stored = DatumGetByteaPP(contract->fingerprint);
-	live = dg_fingerprint(shape);
-	return live.length == VARSIZE_ANY_EXHDR(stored) &&
-		   memcmp(live.data, VARDATA_ANY(stored), live.length) == 0;
+	return dg_fingerprint_matches(VARDATA_ANY(stored), VARSIZE_ANY_EXHDR(stored), shape);
 }
 
 DgChanges

@@ -38,8 +38,10 @@
 
 #if PG_VERSION_NUM >= 180000
 #define dg_is_enforced(constraint) ((constraint)->conenforced)
+#define dg_has_period(constraint) ((constraint)->conperiod)
 #else
 #define dg_is_enforced(constraint) true
+#define dg_has_period(constraint) false
 #endif
 
 /* From 16 on, what a statement needs of a relation is listed apart from its range table. */

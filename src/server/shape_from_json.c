@@ -6,6 +6,7 @@
 #include "core/shape/shape_limits.h"
 #include "server/document_json.h"
 #include "server/json_member.h"
+#include "server/object_json.h"
 #include "server/shape_json.h"
 
 #define DATE_PATTERN "[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"
@@ -78,7 +79,7 @@ read_column_key(const DgMember *member, DgColumn *column)
 		column->format_version = dg_member_string(member);
 	else if (dg_member_is(member, "value"))
 		dg_facts_to_change(column)->value = dg_member_string(member);
-	else
+	else if (!dg_read_column_detail(member, column))
 		dg_member_unknown(member);
 }
 
@@ -156,7 +157,7 @@ read_constraint(const JsonbValue *object)
 			constraint.expression = dg_member_string(&member);
 		else if (dg_member_is(&member, "validated"))
 			constraint.not_valid = dg_member_flag(&member) == DG_NO;
-		else
+		else if (!dg_read_key_option(&member, &constraint))
 			dg_member_unknown(&member);
 	}
 	if (!has_kind)
@@ -234,7 +235,7 @@ read_shape(Jsonb *json)
 			shape->has_no_records = dg_member_flag(&member) == DG_YES;
 		else if (dg_is_document_key(&member))
 			has_document_keys = true;
-		else
+		else if (!dg_read_relation_key(&member, shape))
 			dg_member_unknown(&member);
 	}
 	if (has_document_keys)

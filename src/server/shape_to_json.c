@@ -3,13 +3,14 @@
 
 #include "server/document_json.h"
 #include "server/json_writer.h"
+#include "server/object_json.h"
 #include "server/shape_json.h"
 
 static void put_columns(JsonbParseState **state, const char *key, DgColumns columns,
-						bool is_document);
+						const DgShape *shape, bool is_document);
 
 static void
-push_column(JsonbParseState **state, const DgColumn *column, bool is_document)
+push_column(JsonbParseState **state, const DgColumn *column, const DgShape *shape, bool is_document)
 {
 	dg_checkpoint();
 	pushJsonbValue(state, WJB_BEGIN_OBJECT, NULL);
@@ -29,7 +30,8 @@ push_column(JsonbParseState **state, const DgColumn *column, bool is_document)
 	dg_json_put_strings(state, "base_types", column->base_types, false);
 	dg_json_put_strings(state, "labels", column->labels, column->states_labels);
 	if (column->states_fields)
-		put_columns(state, "fields", column->fields, false);
+		put_columns(state, "fields", column->fields, shape, false);
+	dg_put_column_details(state, shape, column);
 	dg_json_put_string(state, "severity", dg_override_names[column->override]);
 	dg_json_put_strings(state, "tests", column->tests, false);
 	dg_json_put_string(state, "description", column->description);
@@ -46,16 +48,17 @@ push_column(JsonbParseState **state, const DgColumn *column, bool is_document)
 }
 
 static void
-put_columns(JsonbParseState **state, const char *key, DgColumns columns, bool is_document)
+put_columns(JsonbParseState **state, const char *key, DgColumns columns, const DgShape *shape,
+			bool is_document)
 {
 	dg_json_begin(state, key, WJB_BEGIN_ARRAY);
 	for (int i = 0; i < columns.count; i++)
-		push_column(state, &columns.items[i], is_document);
+		push_column(state, &columns.items[i], shape, is_document);
 	pushJsonbValue(state, WJB_END_ARRAY, NULL);
 }
 
 static void
-push_constraint(JsonbParseState **state, const DgConstraint *constraint)
+push_constraint(JsonbParseState **state, const DgShape *shape, const DgConstraint *constraint)
 {
 	pushJsonbValue(state, WJB_BEGIN_OBJECT, NULL);
 	dg_json_put_string(state, "kind", dg_constraint_kind_names[constraint->kind]);
@@ -68,6 +71,7 @@ push_constraint(JsonbParseState **state, const DgConstraint *constraint)
 		pushJsonbValue(state, WJB_END_OBJECT, NULL);
 	}
 	dg_json_put_string(state, "expression", constraint->expression);
+	dg_put_key_options(state, shape, constraint);
 	if (constraint->not_valid)
 		dg_json_put_flag(state, "validated", DG_NO);
 	pushJsonbValue(state, WJB_END_OBJECT, NULL);
@@ -99,14 +103,15 @@ dg_shape_to_jsonb(const DgShape *shape)
 	JsonbParseState *state = NULL;
 
 	pushJsonbValue(&state, WJB_BEGIN_OBJECT, NULL);
-	put_columns(&state, "columns", shape->columns, dg_shape_is_document(shape));
+	put_columns(&state, "columns", shape->columns, shape, dg_shape_is_document(shape));
 	if (shape->states_constraints)
 	{
 		dg_json_begin(&state, "constraints", WJB_BEGIN_ARRAY);
 		for (int i = 0; i < shape->constraints.count; i++)
-			push_constraint(&state, &shape->constraints.items[i]);
+			push_constraint(&state, shape, &shape->constraints.items[i]);
 		pushJsonbValue(&state, WJB_END_ARRAY, NULL);
 	}
+	dg_put_relation_keys(&state, shape);
 	put_rules(&state, &shape->rules);
 	dg_json_put_string(&state, "origin", dg_origin_names[shape->origin]);
 	if (shape->kind != DG_TABLE)

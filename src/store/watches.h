@@ -10,6 +10,7 @@ typedef struct DgWatch
 	const char *org;
 	DgMode mode;
 	DgRules rules;
+	DgInclude include;
 	DgStrings exclude; /* patterns of names, with * and ? */
 	bool is_standing;  /* false for a capture of the schema that is made only once */
 } DgWatch;

@@ -3,9 +3,12 @@
 
 #include <string.h>
 
+#include "core/compare/apply_clauses.h"
 #include "core/compare/document_diff.h"
 #include "core/compare/match.h"
+#include "core/shape/column.h"
 #include "core/shape/constraint.h"
+#include "core/shape/object_match.h"
 #include "core/shape/tree.h"
 #include "core/support/path.h"
 
@@ -17,13 +20,15 @@ typedef struct Edit
 	DgMap target_nodes;
 } Edit;
 
-/* A declared contract goes on stating only what its author chose to. */
+/* A contract that is not complete goes on stating only the kinds of thing that it did. */
 static DgColumn
 adopted(const Edit *edit, const DgColumn *column)
 {
-	if (edit->shape->origin == DG_DECLARED && edit->target->origin == DG_RELATION)
+	if (edit->shape->is_complete || edit->target->origin != DG_RELATION)
+		return *column;
+	if (edit->shape->origin == DG_DECLARED)
 		return (DgColumn){.name = column->name, .type = column->type};
-	return *column;
+	return dg_without_details(*column);
 }
 
 static void copy_children(Edit *edit, DgNode *to, const DgNode *from);
@@ -53,6 +58,46 @@ copy_children(Edit *edit, DgNode *to, const DgNode *from)
 }
 
 static void
+take_collation(const Edit *edit, DgColumn *column, const DgColumn *new)
+{
+	if (!dg_states_collation(edit->shape, column))
+		return;
+	column->collation = new->collation;
+	column->has_default_collation = new->collation == NULL &&dg_states_collation(edit->target, new);
+}
+
+static void
+take_value_source(const Edit *edit, DgColumn *column, const DgColumn *new)
+{
+	if (dg_identity_of(edit->shape, column) != DG_IDENTITY_UNSTATED)
+		column->identity = dg_identity_of(edit->target, new);
+	if (dg_states_generated(edit->shape, column))
+	{
+		column->generated = new->generated;
+		column->is_virtual = new->is_virtual;
+		column->is_not_generated = new->generated == NULL &&dg_states_generated(edit->target, new);
+	}
+	if (dg_states_domain_default(edit->shape, column))
+		column->domain_default = new->domain_default;
+	if (column->has_default != DG_UNSTATED)
+	{
+		column->has_default = new->has_default;
+		column->default_expression = new->default_expression;
+	}
+}
+
+static void
+replace_domain_check(DgColumn *column, const DgChange *change)
+{
+	const char *old = change->domain_check;
+	const char *wider = change->wider_domain_check;
+
+	column->domain_checks = dg_strings_without(column->domain_checks, (DgStrings){&old, 1});
+	if (wider != NULL)
+		column->domain_checks = dg_strings_union(column->domain_checks, (DgStrings){&wider, 1});
+}
+
+static void
 change_type(Edit *edit, DgNode *node, const DgChange *change)
 {
 	DgColumn *column = (DgColumn *) node->column;
@@ -63,20 +108,40 @@ change_type(Edit *edit, DgNode *node, const DgChange *change)
 	column->states_labels = new.states_labels;
 	column->labels = new.labels;
 	column->states_fields = new.states_fields;
+	column->omits_fields = new.omits_fields;
+
+	/* Beside a widening, these are changes of their own. */
+	if (change->code == DG_TYPE_CHANGED)
+	{
+		take_collation(edit, column, change->target_column);
+		column->domain_checks = new.domain_checks;
+	}
 	copy_children(edit, node, dg_map_get(&edit->target_nodes, change->target_path));
 }
 
+/* Each new label goes after the one before it in the target. The old ones keep their order. */
 static DgStrings
 with_labels(DgStrings labels, const DgChange *change)
 {
-	DgStrings left_out = dg_strings_without(change->target_column->labels, change->labels);
-	DgStrings all =
-		dg_strings_without(change->target_column->labels, dg_strings_without(left_out, labels));
-	DgStrings lost = dg_strings_without(labels, all);
+	DgStrings order = change->target_column->labels;
+	int place = 0;
 
-	for (int i = 0; i < lost.count; i++)
-		DG_APPEND(all, lost.items[i]);
-	return all;
+	labels = dg_strings_union(labels, (DgStrings){0});
+	for (int i = 0; i < order.count; i++)
+	{
+		int at = dg_strings_index(labels, order.items[i]);
+
+		if (at >= 0)
+			place = at + 1;
+		else if (dg_strings_contain(change->labels, order.items[i]))
+		{
+			DG_APPEND(labels, order.items[i]);
+			for (int moved = labels.count - 1; moved > place; moved--)
+				labels.items[moved] = labels.items[moved - 1];
+			labels.items[place++] = order.items[i];
+		}
+	}
+	return labels;
 }
 
 /* A node that has left its parent stays in that parent's list, and is skipped there. */
@@ -107,6 +172,11 @@ apply_to_column(Edit *edit, DgNode *node, const DgChange *change)
 {
 	DgColumn *column = (DgColumn *) node->column;
 
+	if (change->domain_check != NULL)
+	{
+		replace_domain_check(column, change);
+		return;
+	}
 	dg_accept_document_change(column, change);
 	switch (change->code)
 	{
@@ -130,9 +200,17 @@ apply_to_column(Edit *edit, DgNode *node, const DgChange *change)
 		case DG_NOT_NULL_ADDED:
 			column->not_null = change->target_column->not_null;
 			break;
+		case DG_LABELS_REORDERED:
+			column->labels = dg_labels_in_order(column->labels, change->target_column->labels);
+			break;
+		case DG_COLLATION_CHANGED:
+			take_collation(edit, column, change->target_column);
+			break;
 		case DG_DEFAULT_CHANGED:
-			column->has_default = change->target_column->has_default;
-			column->default_expression = change->target_column->default_expression;
+		case DG_IDENTITY_DROPPED:
+		case DG_VALUE_REFUSED:
+		case DG_GENERATION_CHANGED:
+			take_value_source(edit, column, change->target_column);
 			break;
 		case DG_SOMETIMES_MISSING:
 			column->optional = true;
@@ -183,41 +261,16 @@ list_columns(const DgNode *parent, const char *path, bool as_fields, DgColumns *
 	}
 }
 
-static bool
-is_lost(const DgConstraint *constraint, DgChanges changes)
+static void
+rename_in_generated(DgColumns columns, DgChanges changes)
 {
-	DgStrings columns = dg_constraint_columns(constraint);
-
-	for (int i = 0; i < changes.count; i++)
-		if (changes.items[i].constraint == constraint ||
-			(changes.items[i].code == DG_COLUMN_REMOVED &&
-			 dg_strings_contain(columns, changes.items[i].path)))
-			return true;
-	return false;
-}
-
-static DgConstraints
-surviving_constraints(const DgShape *source, const DgShape *target, DgChanges changes)
-{
-	DgConstraints kept = {0};
 	DgStrings from = {0};
 	DgStrings to = {0};
 
-	for (int i = 0; i < changes.count; i++)
-		if (changes.items[i].code == DG_COLUMN_RENAMED)
-		{
-			DG_APPEND(from, changes.items[i].path);
-			DG_APPEND(to, changes.items[i].actual);
-		}
-	for (int i = 0; i < source->constraints.count; i++)
-		if (!is_lost(&source->constraints.items[i], changes))
-			DG_APPEND(kept, dg_constraint_renamed(&source->constraints.items[i], from, to,
-												  target->source));
-	for (int i = 0; i < changes.count; i++)
-		if (changes.items[i].wider_check != NULL &&
-			dg_constraint_find(kept, changes.items[i].wider_check) == NULL)
-			DG_APPEND(kept, *changes.items[i].wider_check);
-	return kept;
+	dg_list_renames(changes, &from, &to);
+	for (int i = 0; from.count > 0 && i < columns.count; i++)
+		if (columns.items[i].generated != NULL)
+			columns.items[i].generated = dg_expression_rename(columns.items[i].generated, from, to);
 }
 
 static bool
@@ -236,6 +289,7 @@ dg_apply(const DgShape *source, const DgShape *target, DgChanges changes)
 	DgNode *root = dg_tree(edit.shape, target);
 	DgColumns columns = {0};
 
+	rename_in_generated(edit.shape->columns, changes);
 	dg_tree_index(root, &edit.nodes);
 	dg_tree_index(dg_tree(target, source), &edit.target_nodes);
 
@@ -264,67 +318,10 @@ dg_apply(const DgShape *source, const DgShape *target, DgChanges changes)
 	edit.shape->columns = columns;
 	if (changes_file_layout(changes))
 		dg_adopt_file_layout(edit.shape, target, dg_match(edit.shape, target, &(DgRenames){0}));
-	edit.shape->constraints = surviving_constraints(source, target, changes);
+	dg_apply_to_clauses(edit.shape, source, target, changes);
 	if (source->origin == DG_RELATION && target->origin == DG_RELATION)
 		edit.shape->kind = target->kind;
 	return edit.shape;
-}
-
-bool
-dg_has_unlisted_constraints(const DgShape *shape, const DgShape *live)
-{
-	DgScope *scope = dg_scope(live, shape);
-
-	for (int i = 0; shape->states_constraints && i < live->constraints.count; i++)
-		if (dg_constraint_find_equivalent(scope, shape->constraints, &live->constraints.items[i]) ==
-			NULL)
-			return true;
-	return false;
-}
-
-/* A foreign key goes along when its table is renamed away in a swap. It is not a new one. */
-static bool
-is_strayed_key(const DgConstraint *key, const DgShape *shape, const DgShape *live)
-{
-	for (int i = 0; key->kind == DG_FOREIGN_KEY && i < shape->constraints.count; i++)
-	{
-		const DgConstraint *listed = &shape->constraints.items[i];
-
-		if (listed->kind == DG_FOREIGN_KEY && listed->columns.count == key->columns.count &&
-			dg_strings_without(listed->columns, key->columns).count == 0 &&
-			dg_constraint_find(live->constraints, listed) == NULL)
-			return true;
-	}
-	return false;
-}
-
-DgStrings
-dg_adopt_constraints(DgShape *shape, const DgShape *live, const DgShape *earlier)
-{
-	DgScope *scope = dg_scope(live, shape);
-	DgStrings phrases = {0};
-
-	for (int i = 0; shape->states_constraints && i < live->constraints.count; i++)
-	{
-		const DgConstraint *constraint = &live->constraints.items[i];
-		DgConstraint even_if_not_valid = *constraint;
-		DgConstraint *weaker;
-
-		if (dg_constraint_find_equivalent(scope, shape->constraints, constraint) ||
-			(earlier != NULL &&
-			 dg_constraint_find_equivalent(scope, earlier->constraints, constraint)) ||
-			!dg_constraint_lies_within(constraint, live, shape) ||
-			is_strayed_key(constraint, shape, live))
-			continue;
-		even_if_not_valid.not_valid = true;
-		weaker = dg_constraint_find_equivalent(scope, shape->constraints, &even_if_not_valid);
-		if (weaker != NULL)
-			weaker->not_valid = false;
-		else
-			DG_APPEND(shape->constraints, *constraint);
-		DG_APPEND(phrases, dg_constraint_text(constraint));
-	}
-	return phrases;
 }
 
 static bool
@@ -332,6 +329,9 @@ touches(const DgChange *change, const char *column)
 {
 	if (change->constraint != NULL)
 		return dg_strings_contain(dg_constraint_columns(change->constraint), column);
+	if (change->object != NULL || change->target_object != NULL)
+		return dg_strings_contain(
+			dg_object_columns(change->object ? change->object : change->target_object), column);
 	return change->code != DG_RELATION_MISSING &&
 		   (dg_path_within(change->path, column) ||
 			(change->target_path != NULL && dg_path_within(change->target_path, column)));

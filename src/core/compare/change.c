@@ -22,6 +22,16 @@ static const struct
 	[DG_LABEL_REMOVED] = {"label_removed", DG_CHANGED, 30, DG_MAJOR, true},
 	[DG_NOT_NULL_DROPPED] = {"not_null_dropped", DG_CHANGED, 20, DG_MAJOR, true},
 	[DG_CONSTRAINT_DROPPED] = {"constraint_dropped", DG_CHANGED, 20, DG_MAJOR, true},
+	[DG_CONSTRAINT_CHANGED] = {"constraint_changed", DG_CHANGED, 20, DG_MAJOR, true},
+	[DG_IDENTITY_DROPPED] = {"identity_dropped", DG_CHANGED, 20, DG_MAJOR, true},
+	[DG_VALUE_REFUSED] = {"value_refused", DG_CHANGED, 20, DG_MAJOR, true},
+	[DG_GENERATION_CHANGED] = {"generation_changed", DG_CHANGED, 20, DG_MAJOR, true},
+	[DG_COLLATION_CHANGED] = {"collation_changed", DG_CHANGED, 20, DG_MAJOR, true},
+	[DG_LABELS_REORDERED] = {"labels_reordered", DG_CHANGED, 20, DG_MAJOR, true},
+	[DG_ROW_SECURITY_DROPPED] = {"row_security_dropped", DG_CHANGED, 20, DG_MAJOR, true},
+	[DG_OBJECT_REMOVED] = {"object_removed", DG_REMOVED, 20, DG_MAJOR, true},
+	[DG_OBJECT_CHANGED] = {"object_changed", DG_CHANGED, 20, DG_MAJOR, true},
+	[DG_TEMPORARY_DEPENDENCY] = {"temporary_dependency", DG_CHANGED, 20, DG_MAJOR, true},
 	[DG_SOMETIMES_MISSING] = {"sometimes_missing", DG_CHANGED, 20, DG_MAJOR, true},
 	[DG_NULL_FOUND] = {"null_found", DG_CHANGED, 20, DG_MAJOR, true},
 	[DG_VALUE_DOES_NOT_FIT] = {"value_does_not_fit", DG_CHANGED, 20, DG_MAJOR, true},
@@ -34,6 +44,7 @@ static const struct
 	[DG_DEFAULT_CHANGED] = {"default_changed", DG_CHANGED, 5, DG_MINOR, false},
 	[DG_COLUMN_RENAMED] = {"column_renamed", DG_RENAMED, TOLERATED_RENAME_POINTS, DG_MINOR, false},
 	[DG_COLUMN_ADDED] = {"column_added", DG_ADDED, 5, DG_TRIVIAL, false},
+	[DG_OBJECT_ADDED] = {"object_added", DG_ADDED, 5, DG_TRIVIAL, false},
 	[DG_LABEL_ADDED] = {"label_added", DG_ADDED, 5, DG_TRIVIAL, false},
 };
 
@@ -102,6 +113,8 @@ dg_change_score(DgChange *change, const DgShape *source, DgOverride override)
 	else if (change->is_warning ||
 			 (code == DG_TYPE_WIDENED && dg_shape_rule(source, DG_ALLOW_WIDENING)))
 		set_cost(change, 0, DG_MINOR, false);
+	else if (change->fails_writers)
+		set_cost(change, codes[code].points, DG_MAJOR, true);
 	else if (removes || adds)
 	{
 		set_cost(change, 0, codes[code].severity, false);

@@ -13,6 +13,16 @@ typedef enum DgCode
 	DG_LABEL_REMOVED,
 	DG_NOT_NULL_DROPPED,
 	DG_CONSTRAINT_DROPPED,
+	DG_CONSTRAINT_CHANGED,
+	DG_IDENTITY_DROPPED,
+	DG_VALUE_REFUSED,
+	DG_GENERATION_CHANGED,
+	DG_COLLATION_CHANGED,
+	DG_LABELS_REORDERED,
+	DG_ROW_SECURITY_DROPPED,
+	DG_OBJECT_REMOVED,
+	DG_OBJECT_CHANGED,
+	DG_TEMPORARY_DEPENDENCY,
 	DG_SOMETIMES_MISSING,
 	DG_NULL_FOUND,
 	DG_VALUE_DOES_NOT_FIT,
@@ -25,6 +35,7 @@ typedef enum DgCode
 	DG_DEFAULT_CHANGED,
 	DG_COLUMN_RENAMED,
 	DG_COLUMN_ADDED,
+	DG_OBJECT_ADDED,
 	DG_LABEL_ADDED
 } DgCode;
 
@@ -62,6 +73,7 @@ typedef struct DgChange
 	DgSeverity severity;
 	bool violates;
 	bool is_warning;	 /* its column's severity is "warning", which raises a low score */
+	bool fails_writers;	 /* it breaks an INSERT, and the source has protect_writers */
 	bool newly_violates; /* set by dg_changes_since alone */
 	double confidence;	 /* of a rename */
 	bool is_doubtful;	 /* the rename may really be a removal and an addition */
@@ -70,7 +82,13 @@ typedef struct DgChange
 	const DgColumn *source_column;
 	const DgColumn *target_column;
 	const DgConstraint *constraint;
-	const DgConstraint *wider_check; /* the target's, where a check's list gained labels */
+	const DgConstraint *wider_check;	   /* the target's, where a check's list gained labels */
+	const DgConstraint *target_constraint; /* the same key, with other options */
+	const DgObject *object;
+	const DgObject *target_object;
+	const char *domain_check;
+	const char *wider_domain_check;
+	DgStrings aspects; /* which options or properties changed. Each is a clause of its own */
 	DgStrings labels;
 	const char *target_path;
 	const char *parent; /* the path under which an added or renamed column lands */

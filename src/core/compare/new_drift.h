@@ -11,7 +11,8 @@
  * newly_violates marks those that break a clause (presence, type, nullability, one label, one
  * constraint, one forbidden addition) that held before. No clause of a column held while the
  * column was missing, nor did a constraint on it. If the whole relation was missing, every
- * violation is new except a constraint's, since restores and loaders add constraints later.
+ * violation is new except for what restores and loaders add later: constraints, identities, row
+ * security, and objects other than a definition.
  */
 extern DgChanges dg_changes_since(const DgShape *source, DgChanges before, DgChanges after);
 

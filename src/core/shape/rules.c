@@ -14,6 +14,7 @@ const char *const dg_rule_names[] = {
 	[DG_IGNORE_CASE] = "ignore_case",
 	[DG_CHECK_VALUES] = "check_values",
 	[DG_STRICT_LAYOUT] = "strict_layout",
+	[DG_PROTECT_WRITERS] = "protect_writers",
 	[DG_EXACT_TYPES] = "type_match",
 };
 

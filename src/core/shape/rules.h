@@ -18,6 +18,7 @@ typedef enum DgRule
 	DG_IGNORE_CASE,
 	DG_CHECK_VALUES,
 	DG_STRICT_LAYOUT,
+	DG_PROTECT_WRITERS,
 	DG_EXACT_TYPES /* type_match: on is "exact", off is "family" */
 } DgRule;
 

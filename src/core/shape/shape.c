@@ -16,6 +16,11 @@ const char *const dg_records_names[] = {[DG_RECORDS_UNSTATED] = NULL,
 										[DG_ONE_RECORD] = "record",
 										[DG_RECORD_LINES] = "lines",
 										[DG_RECORD_ARRAY] = "array"};
+const char *const dg_identity_names[] = {
+	[DG_IDENTITY_BY_DEFAULT] = "by_default", [DG_IDENTITY_ALWAYS] = "always"};
+const char *const dg_row_security_names[] = {[DG_ROW_SECURITY_DISABLED] = "disabled",
+											 [DG_ROW_SECURITY_ENABLED] = "enabled",
+											 [DG_ROW_SECURITY_FORCED] = "forced"};
 const char *const dg_override_names[] = {[DG_NO_OVERRIDE] = NULL,
 										 [DG_OVERRIDE_IGNORE] = "ignore",
 										 [DG_OVERRIDE_WARNING] = "warning",
@@ -47,6 +52,30 @@ dg_facts_to_change(DgColumn *column)
 	*copy = *dg_facts(column);
 	column->facts = copy;
 	return copy;
+}
+
+DgInclude
+dg_shape_groups(const DgShape *shape)
+{
+	DgInclude groups = shape->include;
+
+	for (int i = 0; i < shape->objects.count; i++)
+		groups |= dg_object_kinds[shape->objects.items[i].kind].group;
+	return groups;
+}
+
+bool
+dg_takes_option(const DgConstraint *constraint, DgKeyOption option)
+{
+	if (constraint->kind == DG_FOREIGN_KEY)
+		return dg_key_options[option].on_foreign;
+	return constraint->kind != DG_CHECK && dg_key_options[option].on_unique;
+}
+
+bool
+dg_is_unreadable(const char *sql)
+{
+	return dg_same(sql, DG_UNREADABLE_SQL);
 }
 
 bool
@@ -85,6 +114,9 @@ dg_shape_copy(const DgShape *shape)
 	copy->constraints = (DgConstraints){0};
 	for (int i = 0; i < shape->constraints.count; i++)
 		DG_APPEND(copy->constraints, shape->constraints.items[i]);
+	copy->objects = (DgObjects){0};
+	for (int i = 0; i < shape->objects.count; i++)
+		DG_APPEND(copy->objects, shape->objects.items[i]);
 	return copy;
 }
 
@@ -131,6 +163,13 @@ validate_columns(DgColumns columns)
 			dg_fail(DG_INVALID, "column \"%s\" is listed twice", column->name);
 		if (dg_same(column->type, ""))
 			dg_fail(DG_INVALID, "column \"%s\" has an empty type", column->name);
+		if ((column->default_expression != NULL) + (column->generated != NULL) +
+				(column->identity > DG_NO_IDENTITY) >
+			1)
+			dg_fail(
+				DG_INVALID,
+				"column \"%s\" can have only one of \"default\", \"identity\" and \"generated\"",
+				column->name);
 		for (int t = 0; t < column->tests.count; t++)
 			if (!dg_same(column->tests.items[t], "not_null") &&
 				!dg_same(column->tests.items[t], "unique"))
@@ -139,6 +178,29 @@ validate_columns(DgColumns columns)
 		(void) validate_columns(column->fields);
 	}
 	return names;
+}
+
+static void
+require_declared(DgStrings columns, const DgMap *declared, const char *what)
+{
+	for (int i = 0; i < columns.count; i++)
+		if (dg_map_get(declared, columns.items[i]) == NULL)
+			dg_fail(DG_INVALID, "%s names undeclared column \"%s\"", what, columns.items[i]);
+}
+
+static void
+validate_options(const DgConstraint *constraint)
+{
+	int on_delete = constraint->options[DG_ON_DELETE];
+
+	for (DgKeyOption option = 0; option < DG_KEY_OPTION_COUNT; option++)
+		if (constraint->options[option] != 0 && !dg_takes_option(constraint, option))
+			dg_fail(DG_INVALID, "a %s constraint takes no \"%s\"",
+					dg_constraint_kind_names[constraint->kind], dg_key_options[option].key);
+	if (constraint->on_delete_columns.count > 0 && on_delete != DG_SET_NULL &&
+		on_delete != DG_SET_DEFAULT)
+		dg_fail(DG_INVALID,
+				"\"on_delete_columns\" needs \"on_delete\" to be set null or set default");
 }
 
 static void
@@ -164,10 +226,9 @@ validate_constraint(const DgConstraint *constraint, const DgMap *declared)
 				"foreign key (%s) references %s (%s) must name as many columns on both sides",
 				dg_strings_join(constraint->columns, ", "), constraint->referenced,
 				dg_strings_join(constraint->referenced_columns, ", "));
-	for (int i = 0; i < constraint->columns.count; i++)
-		if (dg_map_get(declared, constraint->columns.items[i]) == NULL)
-			dg_fail(DG_INVALID, "a %s constraint names undeclared column \"%s\"", kind,
-					constraint->columns.items[i]);
+	require_declared(dg_strings_union(constraint->columns, constraint->on_delete_columns), declared,
+					 dg_format("a %s constraint", kind));
+	validate_options(constraint);
 }
 
 void
@@ -177,5 +238,12 @@ dg_shape_validate(const DgShape *shape)
 
 	for (int i = 0; i < shape->constraints.count; i++)
 		validate_constraint(&shape->constraints.items[i], &declared);
+	for (int i = 0; i < shape->objects.count; i++)
+	{
+		const DgObject *object = &shape->objects.items[i];
+
+		dg_object_validate(object);
+		require_declared(object->values[DG_P_COLUMNS], &declared, dg_object_label(object));
+	}
 	(void) dg_rules_merge(shape->rules, (DgRules){0});
 }

@@ -3,6 +3,8 @@
 #define DG_SHAPE_H
 
 #include "core/shape/facts.h"
+#include "core/shape/key_options.h"
+#include "core/shape/object.h"
 #include "core/shape/reading.h"
 #include "core/shape/rules.h"
 #include "core/support/text.h"
@@ -44,10 +46,32 @@ typedef enum DgConstraintKind
 	DG_CHECK
 } DgConstraintKind;
 
+typedef enum DgIdentity
+{
+	DG_IDENTITY_UNSTATED,
+	DG_NO_IDENTITY,
+	DG_IDENTITY_BY_DEFAULT,
+	DG_IDENTITY_ALWAYS
+} DgIdentity;
+
+/* From weakest to strongest. */
+typedef enum DgRowSecurity
+{
+	DG_ROW_SECURITY_UNSTATED,
+	DG_ROW_SECURITY_DISABLED,
+	DG_ROW_SECURITY_ENABLED,
+	DG_ROW_SECURITY_FORCED
+} DgRowSecurity;
+
+/* Stands for SQL that the catalog reader could not print. It meets whatever is asked of it. */
+#define DG_UNREADABLE_SQL "(cannot be read)"
+
 /* JSON values, indexed by the enums above. The entry of a value that is never written is NULL. */
 extern const char *const dg_origin_names[DG_KV + 1];
 extern const char *const dg_relation_kind_names[DG_MATERIALIZED_VIEW + 1];
 extern const char *const dg_records_names[DG_RECORD_ARRAY + 1];
+extern const char *const dg_identity_names[DG_IDENTITY_ALWAYS + 1];
+extern const char *const dg_row_security_names[DG_ROW_SECURITY_FORCED + 1];
 extern const char *const dg_override_names[DG_OVERRIDE_BREAKING + 1];
 extern const char *const dg_constraint_kind_names[DG_CHECK + 1];
 
@@ -85,6 +109,18 @@ typedef struct DgColumn
 	const DgFacts *facts;		/* from a document, or NULL: use dg_facts */
 	int number;					/* attnum, when fresh from the catalog; never stored */
 	unsigned fields_id;			/* likewise: the OID of the type that the fields are of */
+
+	/* Details, which a complete shape states even where it leaves them out: see column.h. */
+	const char *generated;
+	const char *collation; /* as SQL spells it */
+	const char *domain_default;
+	DgStrings domain_checks;
+	DgIdentity identity;
+	bool is_not_generated : 1;
+	bool is_virtual : 1; /* not compared */
+	bool has_default_collation : 1;
+	bool orders_labels : 1;
+	bool omits_fields : 1; /* a composite type whose fields are past the reader's limit */
 } DgColumn;
 
 /*
@@ -99,6 +135,10 @@ typedef struct DgConstraint
 	DgStrings referenced_columns; /* empty accepts any */
 	const char *expression;
 	bool not_valid; /* "validated": false */
+	unsigned char options[DG_KEY_OPTION_COUNT];
+	DgStrings on_delete_columns; /* those that SET NULL or SET DEFAULT is limited to */
+	unsigned
+		id; /* the OID of its index or foreign key, when fresh from the catalog; never stored */
 } DgConstraint;
 
 typedef struct DgConstraints
@@ -112,6 +152,15 @@ typedef struct DgShape
 	DgColumns columns;
 	bool states_constraints;
 	DgConstraints constraints;
+	DgObjects objects;
+	DgInclude include; /* the groups of which it lists every object */
+	DgRowSecurity row_security;
+
+	/*
+	 * "shape_version": 2. A column then has no identity, generation expression or collation unless
+	 * it says so, its labels are in order, and a key's other options are SQL's defaults.
+	 */
+	bool is_complete;
 	DgRules rules;
 	DgOrigin origin;
 	DgRelationKind kind; /* meaningful with origin DG_RELATION */
@@ -127,6 +176,12 @@ extern bool dg_shape_is_document(const DgShape *shape);
 extern const DgFacts *dg_facts(const DgColumn *column);
 extern DgFacts *dg_facts_to_change(DgColumn *column);
 
+/* The groups that it includes or has an object of. */
+extern DgInclude dg_shape_groups(const DgShape *shape);
+
+extern bool dg_takes_option(const DgConstraint *constraint, DgKeyOption option);
+extern bool dg_is_unreadable(const char *sql);
+
 /* The rule's value for this shape: as stated, or else its default. */
 extern bool dg_shape_rule(const DgShape *shape, DgRule rule);
 
@@ -138,7 +193,7 @@ extern DgColumn *dg_shape_column(const DgShape *shape, const char *path);
 
 /*
  * Fails, naming the cause, on an empty or duplicate column name, an unknown test, a constraint
- * that is incomplete or on an undeclared column, or contradictory rules.
+ * or object that is incomplete or on an undeclared column, or contradictory rules.
  */
 extern void dg_shape_validate(const DgShape *shape);
 

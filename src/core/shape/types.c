@@ -325,7 +325,7 @@ static bool
 is_remade_as_another_kind(const DgColumn *expected, const DgColumn *actual)
 {
 	return ((expected->states_labels && !actual->states_labels) ||
-			(expected->states_fields && !actual->states_fields)) &&
+			(expected->states_fields && !actual->states_fields && !actual->omits_fields)) &&
 		   strcmp(expected->type, actual->type) == 0 &&
 		   dg_type_parse(expected->type).base == DG_OTHER;
 }

@@ -175,3 +175,40 @@ dg_without_case(const char *text)
 		}
 	return lower;
 }
+
+DgStrings
+dg_strings_union(DgStrings a, DgStrings b)
+{
+	DgStrings all = {0};
+
+	for (int i = 0; i < a.count; i++)
+		DG_APPEND(all, a.items[i]);
+	for (int i = 0; i < b.count; i++)
+		if (!dg_strings_contain(all, b.items[i]))
+			DG_APPEND(all, b.items[i]);
+	return all;
+}
+
+DgStrings
+dg_strings_replaced(DgStrings strings, DgStrings from, DgStrings to)
+{
+	DgStrings replaced = {0};
+
+	for (int i = 0; i < strings.count; i++)
+	{
+		int at = dg_strings_index(from, strings.items[i]);
+
+		DG_APPEND(replaced, at < 0 ? strings.items[i] : to.items[at]);
+	}
+	return replaced;
+}
+
+int
+dg_strings_compare(DgStrings a, DgStrings b)
+{
+	int order = 0;
+
+	for (int i = 0; order == 0 && i < a.count && i < b.count; i++)
+		order = strcmp(a.items[i], b.items[i]);
+	return order ? order : a.count - b.count;
+}

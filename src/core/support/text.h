@@ -31,6 +31,15 @@ extern bool dg_strings_contain(DgStrings strings, const char *wanted);
 
 /* Those of strings that others does not have, in order. */
 extern DgStrings dg_strings_without(DgStrings strings, DgStrings others);
+
+/* All of a, and then those of b that are new. */
+extern DgStrings dg_strings_union(DgStrings a, DgStrings b);
+
+/* A copy with to.items[i] in place of each from.items[i]. */
+extern DgStrings dg_strings_replaced(DgStrings strings, DgStrings from, DgStrings to);
+
+/* As strcmp, item by item. */
+extern int dg_strings_compare(DgStrings a, DgStrings b);
 extern char *dg_strings_join(DgStrings strings, const char *separator);
 
 /* Starts as {0}. After any append, data is terminated. */

@@ -1,0 +1,38 @@
+/* The catalog reader: which reader each name of "include" stands for. */
+#include "postgres.h"
+
+#include "catalog/objects.h"
+
+static const struct
+{
+	DgGroup group;
+	void (*read)(DgReading *reading);
+} readers[] = {
+	{DG_INDEXES, dg_read_indexes},			{DG_TRIGGERS, dg_read_triggers},
+	{DG_POLICIES, dg_read_policies},		{DG_GRANTS, dg_read_grants},
+	{DG_REPLICATION, dg_read_replication},	{DG_DEFINITION, dg_read_view},
+	{DG_DEFINITION, dg_read_partition_key},
+};
+
+DgObjects
+dg_catalog_objects(DgReading *reading, DgInclude include)
+{
+	for (int i = 0; include != 0 && i < DG_LENGTH(readers); i++)
+		if (include & readers[i].group)
+			readers[i].read(reading);
+	return dg_objects_sorted(reading->objects);
+}
+
+Datum
+dg_relation_column(const DgReading *reading, AttrNumber column)
+{
+	DgScan scan = dg_scan_by_oid(reading->catalog->snapshot, RelationRelationId, ClassOidIndexId,
+								 Anum_pg_class_oid, reading->relation->oid);
+	Datum value = 0;
+	HeapTuple row;
+
+	while ((row = dg_scan_next(&scan)) != NULL)
+		if ((value = dg_scan_column(&scan, row, column)) != 0)
+			value = PointerGetDatum(PG_DETOAST_DATUM_COPY(value));
+	return value;
+}

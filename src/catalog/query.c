@@ -1,0 +1,155 @@
+/*
+ * The catalog reader: views' queries, and policies with subqueries, as text.
+ *
+ * This is the one place where the reader locks users' relations, because the server's deparser
+ * opens each one that a query names. The locks are ACCESS SHARE, and are let go as soon as the text
+ * is there.
+ */
+#include "postgres.h"
+
+#include "catalog/dependency.h"
+#include "catalog/pg_depend.h"
+#include "catalog/pg_rewrite.h"
+#include "nodes/nodeFuncs.h"
+#include "rewrite/rewriteManip.h"
+#include "storage/lmgr.h"
+#include "utils/resowner.h"
+#include "utils/ruleutils.h"
+#include "utils/syscache.h"
+
+#include "catalog/internal.h"
+
+static bool
+collect_relations(Node *node, List **relations)
+{
+	if (node == NULL)
+		return false;
+	if (IsA(node, Query))
+		return query_tree_walker((Query *) node, collect_relations, relations,
+								 QTW_EXAMINE_RTES_BEFORE);
+	if (!IsA(node, RangeTblEntry))
+		return expression_tree_walker(node, collect_relations, relations);
+	if (((RangeTblEntry *) node)->rtekind == RTE_RELATION)
+		*relations = list_append_unique_oid(*relations, ((RangeTblEntry *) node)->relid);
+	return false;
+}
+
+/* A relation is touched by much that leaves its name and a given column alone. */
+static bool
+is_named_otherwise(DgCatalog *past, Oid oid, int number)
+{
+	const DgRelation *before = dg_catalog_relation(past, oid);
+	const DgRelation *now = dg_catalog_relation(past->present, oid);
+	const DgColumn *old;
+	const DgColumn *new;
+
+	if (before == NULL || now == NULL ||
+		strcmp(dg_relation_text(before->name), dg_relation_text(now->name)) != 0)
+		return true;
+	if (number <= 0)
+		return false;
+	old = dg_column_numbered(dg_catalog_columns(past, oid, false), number);
+	new = dg_column_numbered(dg_catalog_columns(past->present, oid, false), number);
+	return old == NULL || new == NULL || strcmp(old->name, new->name) != 0 ||
+		   strcmp(old->type, new->type) != 0;
+}
+
+/* Has the transaction changed something that the object named, so that it prints differently? */
+static bool
+names_changed_object(DgCatalog *past, Oid class_id, Oid object_id)
+{
+	DgScan scan = dg_scan_dependencies(past->snapshot, class_id, object_id);
+	bool found = false;
+	HeapTuple row;
+
+	while ((row = dg_scan_next(&scan)) != NULL)
+	{
+		Form_pg_depend on = (Form_pg_depend) GETSTRUCT(row);
+
+		if (found || on->deptype == DEPENDENCY_INTERNAL)
+			continue;
+		if (on->refclassid == RelationRelationId)
+			found = is_named_otherwise(past, on->refobjid, on->refobjsubid);
+		else
+			found = past->changed(on->refclassid, on->refobjid);
+	}
+	return found;
+}
+
+/*
+ * A wait at commit could be a deadlock that the transaction did not ask for. None is needed if the
+ * text is as it was before the transaction. If the transaction wrote it, it has the locks already.
+ */
+static bool
+is_worth_waiting(const DgReading *reading, Oid class_id, Oid object_id)
+{
+	DgCatalog *catalog = reading->catalog;
+
+	if (catalog->present != NULL)
+		return false;
+	return catalog->past == NULL || !reading->is_for_comparing ||
+		   names_changed_object(catalog->past, class_id, object_id);
+}
+
+/* False if one of them is busy and not worth waiting for, or has been dropped. */
+static bool
+lock_relations(const DgReading *reading, Oid class_id, Oid object_id, List *relations)
+{
+	ListCell *cell;
+
+	foreach(cell, relations)
+	{
+		if (!ConditionalLockRelationOid(lfirst_oid(cell), AccessShareLock))
+		{
+			if (!is_worth_waiting(reading, class_id, object_id))
+				return false;
+			LockRelationOid(lfirst_oid(cell), AccessShareLock);
+		}
+		if (!SearchSysCacheExists1(RELOID, ObjectIdGetDatum(lfirst_oid(cell))))
+			return false;
+	}
+	return true;
+}
+
+static const char *
+deparse(DgReading *reading, Node *tree)
+{
+	const DgRelation *relation = reading->relation;
+	const char *text;
+
+	dg_catalog_fix_settings(reading->catalog);
+	if (!IsA(tree, Query))
+		return deparse_expression(tree, deparse_context_for(relation->name.name, relation->oid),
+								  false, false);
+	text = pg_get_querydef((Query *) tree, false);
+	return text + strspn(text, " ");
+}
+
+const char *
+dg_catalog_print_with_queries(DgReading *reading, Oid class_id, Oid object_id, Node *tree)
+{
+	ResourceOwner caller = CurrentResourceOwner;
+	ResourceOwner locks;
+	List *relations = NIL;
+	const char *text = DG_UNREADABLE_SQL;
+
+	if (tree == NULL || !(IsA(tree, Query) || checkExprHasSubLink(tree)))
+		return dg_catalog_print(reading, class_id, object_id, tree);
+	if (reading->catalog->present && names_changed_object(reading->catalog, class_id, object_id))
+		return text;
+	if (!IsA(tree, Query))
+		relations = list_make1_oid(reading->relation->oid);
+	(void) collect_relations(tree, &relations);
+
+	CurrentResourceOwner = locks = ResourceOwnerCreate(caller, "driftguard query");
+	if (lock_relations(reading, class_id, object_id, relations))
+		text = deparse(reading, tree);
+	CurrentResourceOwner = caller;
+
+	/* Only an owner that aborts gives its locks up. One that commits hands them on. */
+	ResourceOwnerRelease(locks, RESOURCE_RELEASE_BEFORE_LOCKS, false, false);
+	ResourceOwnerRelease(locks, RESOURCE_RELEASE_LOCKS, false, false);
+	ResourceOwnerRelease(locks, RESOURCE_RELEASE_AFTER_LOCKS, false, false);
+	ResourceOwnerDelete(locks);
+	return text;
+}
