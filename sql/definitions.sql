@@ -17,3 +17,10 @@
 \ir replication.sql
 \ir history.sql
 \ir status.sql
+\ir tokens.sql
+\ir console/routes.sql
+\ir console/answer.sql
+\ir console/description.sql
+\ir console/events.sql
+\ir console/contracts.sql
+\ir console/organisation.sql

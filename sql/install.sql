@@ -15,6 +15,7 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 \ir store/arrivals.sql
 \ir store/audit.sql
 \ir store/closing.sql
+\ir store/tokens.sql
 
 \ir definitions.sql
 \ir event_triggers.sql

@@ -32,6 +32,7 @@ BEGIN
         UNION ALL
         SELECT 'ROUTINE', oid::regprocedure::text, proowner, proacl, false, 'EXECUTE',
                CASE WHEN proname LIKE 'drift\_%' OR proname LIKE 'service\_%'
+                         OR proname LIKE 'api\_%'
                          OR proname IN ('visible_org', 'report_items', 'severity_rank',
                                         'is_replicated_change', 'store_publications')
                     THEN 'PUBLIC' END,

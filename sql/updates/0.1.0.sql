@@ -35,6 +35,8 @@ ALTER TABLE driftguard.sighting ADD actor text, ADD application text, ADD statem
 \ir ../store/closing.sql
 CALL driftguard.add_arguments('@extschema@.drift_purge(interval)', '{retired_contracts}', '{boolean}');
 
+\ir ../store/tokens.sql
+
 \ir ../definitions.sql
 
 \ir finish.sql

@@ -2,35 +2,11 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
-#include "utils/builtins.h"
 
 #include "store/monitors.h"
 #include "store/outbox.h"
+#include "store/secrets.h"
 #include "store/service.h"
-
-#define TOKEN_BYTES 32
-
-/* Hashed here and not in a query, whose parameters auto_explain can log. */
-static DgValue
-hash_of(const char *token)
-{
-	DgValue hash = dg_bytea(token, strlen(token));
-
-	hash.datum = DirectFunctionCall1(sha256_bytea, hash.datum);
-	return hash;
-}
-
-static char *
-new_token(void)
-{
-	char bytes[TOKEN_BYTES];
-	char *token = palloc0(2 * TOKEN_BYTES + 1);
-
-	if (!pg_strong_random(bytes, sizeof(bytes)))
-		ereport(ERROR, errcode(ERRCODE_INTERNAL_ERROR), errmsg("could not generate a token"));
-	(void) hex_encode(bytes, sizeof(bytes), token);
-	return token;
-}
 
 static DgRows
 insert(const DgContract *contract, const char *name, const char *token)
@@ -39,14 +15,14 @@ insert(const DgContract *contract, const char *name, const char *token)
 	return dg_query(
 		"INSERT INTO driftguard.monitor (org, name, contract_id, token_sha256, created_by)"
 		" VALUES ($1, $2, $3, $4, $5) ON CONFLICT (org, name) DO NOTHING",
-		DG_VALUES(dg_text(contract->org), dg_text(name), dg_int8(contract->id), hash_of(token),
-				  dg_text(GetUserNameFromId(GetUserId(), false))));
+		DG_VALUES(dg_text(contract->org), dg_text(name), dg_int8(contract->id),
+				  dg_secret_hash(token), dg_text(GetUserNameFromId(GetUserId(), false))));
 }
 
 char *
 dg_monitor_create(const DgContract *contract, const char *name)
 {
-	char *token = new_token();
+	char *token = dg_new_secret();
 	const char *candidate = contract->name;
 
 	dg_hold_contract(contract->id);
@@ -61,11 +37,11 @@ dg_monitor_create(const DgContract *contract, const char *name)
 char *
 dg_monitor_rotate(const char *org, const char *name)
 {
-	char *token = new_token();
+	char *token = dg_new_secret();
 
 	dg_require_found(
 		dg_query("UPDATE driftguard.monitor SET token_sha256 = $3 WHERE org = $1 AND name = $2",
-				 DG_VALUES(dg_text(org), dg_text(name), hash_of(token))),
+				 DG_VALUES(dg_text(org), dg_text(name), dg_secret_hash(token))),
 		"monitor", name);
 	return token;
 }

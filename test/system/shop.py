@@ -61,6 +61,8 @@ SELECT driftguard.service_take_file(id, 'a.json', 2, now(), '{}', NULL) FROM dri
 SELECT drift_set_service_role('pg_checkpoint');
 SELECT drift_grant('pg_monitor', 'viewer');
 SELECT drift_set_quota(100, 1000);
+SELECT drift_token_create('reports');
+SELECT driftguard.service_admit_login(sha256('ann'), '::1');
 SELECT drift_org_create('finance');
 SET driftguard.org = finance;
 SELECT drift_capture('orders', 'billing', 'warn', columns => '{id, amount}');

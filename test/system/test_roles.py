@@ -24,6 +24,8 @@ CALLS = {
         "driftguard.is_replicated_change()",
         "driftguard.store_publications()",
         "driftguard.severity_rank('major')",
+        "drift_token_create('mine')",
+        "drift_token_revoke(left(drift_token_create('dg_'), 3))",
     ],
     "viewer": [
         "drift_status()",
@@ -95,6 +97,10 @@ CALLS = {
         "driftguard.service_sealed()",
         "driftguard.service_reseal('gAAAAAa', 'gAAAAAb')",
         "driftguard.service_sweep()",
+        "driftguard.service_admit_login('role', '::1')",
+        "driftguard.service_clear_attempts('role', '::1')",
+        "driftguard.service_log_out('secret')",
+        "driftguard.service_request('secret', 'default', 'GET', '[]', '{}', '')",
     ],
     "database owner": ["drift_org_create('new')"],
     "superuser": ["drift_set_service_role(NULL)"],
@@ -102,7 +108,7 @@ CALLS = {
 
 VIEWS = {
     "viewer": "contracts versions watches events inbox sightings reviews monitors channels"
-    " approvals attempts audit connections files".split(),
+    " approvals attempts audit connections files api_worst_first api_newest_first".split(),
     "admin": ["members", "usage"],
 }
 
@@ -194,12 +200,14 @@ END
 $$
 """
 
+# The API's own functions run as their caller. test_api_access.py walks them, route by route.
 PUBLIC_FUNCTIONS = """
 SELECT p.oid::regprocedure::text
 FROM pg_proc p
 JOIN pg_depend d ON (d.classid, d.objid, d.deptype) = ('pg_proc'::regclass, p.oid, 'e')
 JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'driftguard'
 WHERE has_function_privilege('nobody', p.oid, 'EXECUTE')
+  AND (prosecdef OR NOT starts_with(proname, 'api_'))
 """
 
 
@@ -262,7 +270,7 @@ def test_every_public_function_and_relation_is_listed(roles):
         "SELECT relname FROM pg_class WHERE relnamespace = 'driftguard'::regnamespace"
         " AND relkind <> 'S' AND has_table_privilege('nobody', oid, 'SELECT')"
     )
-    assert {name for (name,) in readable} == set(sum(VIEWS.values(), []))
+    assert {name for (name,) in readable} == {"tokens", *sum(VIEWS.values(), [])}
 
 
 @pytest.mark.parametrize("role", ROLES)

@@ -14,6 +14,8 @@ NEW_CALLS: list[str] = [
     "SELECT drift_purge('1 year', retired_contracts => true)",
     """SELECT drift_alter('feed', reading => '{"allow_empty": true}', expect_every => '1 ms')""",
     "SELECT drift_check_arrivals()",
+    "SELECT driftguard.service_request(drift_token_create('ci'), 'default', 'GET',"
+    """ '["events"]', '{}', '')""",
     "SELECT drift_check_file('feed', '')",
     """SELECT drift_infer('a~b', reading => '{"delimiter": "~"}'), drift_infer_rows('{}')""",
 ]
