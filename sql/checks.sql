@@ -1,6 +1,6 @@
 -- Comparing. No function is strict: a check must not pass because an argument was null.
 
-CREATE FUNCTION drift_shape(relation regclass)
+CREATE FUNCTION drift_shape(relation regclass, include text[] = '{}')
     RETURNS jsonb
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION drift_shape IS 'The live shape of a table or view';

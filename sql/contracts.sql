@@ -1,20 +1,21 @@
 -- Making and changing contracts.
 
 CREATE FUNCTION drift_capture(relation regclass, name text = NULL, mode text = 'enforce',
-                              rules jsonb = '{}', columns text[] = NULL)
+                              rules jsonb = '{}', columns text[] = NULL, include text[] = '{}')
     RETURNS text
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION drift_capture IS 'Makes a contract from a live relation, and returns its name';
 
 CREATE FUNCTION drift_capture_schema(schema regnamespace, mode text = 'enforce',
-                                     rules jsonb = '{}', exclude text[] = '{}')
+                                     rules jsonb = '{}', include text[] = '{}',
+                                     exclude text[] = '{}')
     RETURNS SETOF text
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION drift_capture_schema IS
     'Captures each relation of a schema that has no contract';
 
 CREATE FUNCTION drift_watch(schema regnamespace, mode text = 'track', rules jsonb = '{}',
-                            exclude text[] = '{}')
+                            include text[] = '{}', exclude text[] = '{}')
     RETURNS void
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION drift_watch IS
@@ -67,4 +68,15 @@ COMMENT ON FUNCTION drift_drop IS 'Removes a contract and its versions; its even
 CREATE FUNCTION drift_ddl(contract text, version integer = NULL)
     RETURNS text
     AS 'MODULE_PATHNAME' LANGUAGE c;
-COMMENT ON FUNCTION drift_ddl IS 'DDL that creates a table meeting the contract';
+COMMENT ON FUNCTION drift_ddl IS 'DDL that creates a relation meeting the contract';
+
+CREATE FUNCTION drift_repair(contract text)
+    RETURNS text
+    AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION drift_repair IS 'DDL that brings a relation back to its contract';
+
+CREATE FUNCTION drift_refresh(contract text = NULL)
+    RETURNS TABLE (contract text, version integer)
+    AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION drift_refresh IS
+    'Adds to captured contracts what they do not yet state, and takes in no drift';

@@ -55,6 +55,14 @@ AS $$
            format('%I carries the tables of driftguard, so its subscribers need the extension', name)
     FROM driftguard.store_publications() name
     UNION ALL
+    SELECT 'contracts', 'warning',
+           format('drift_refresh() is needed by %s%s', min(name),
+                  CASE WHEN count(*) > 1 THEN format(' and %s more', count(*) - 1) END)
+    FROM driftguard.contract
+    WHERE org = coalesce(only_org, org) AND relation_name IS NOT NULL AND NOT retired
+      AND shape ->> 'origin' = 'relation' AND NOT shape ? 'shape_version'
+    HAVING count(*) > 0
+    UNION ALL
     SELECT 'connections', CASE health WHEN 'critical' THEN health ELSE 'warning' END,
            format('%s is failing (%s in a row)', name, failures)
     FROM driftguard.connection WHERE org = coalesce(only_org, org) AND failures > 0 AND NOT paused

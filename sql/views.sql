@@ -33,7 +33,7 @@ WHERE c.org = (SELECT driftguard.visible_org('viewer'));
 COMMENT ON VIEW driftguard.versions IS 'Every version of every contract';
 
 CREATE VIEW driftguard.watches WITH (security_barrier) AS
-SELECT schema_name AS schema, org, mode, rules, created_by, created_at, exclude
+SELECT schema_name AS schema, org, mode, rules, created_by, created_at, include, exclude
 FROM driftguard.watch
 WHERE org = (SELECT driftguard.visible_org('viewer'));
 COMMENT ON VIEW driftguard.watches IS 'Schemas whose new relations are captured';

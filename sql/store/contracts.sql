@@ -49,5 +49,6 @@ CREATE TABLE driftguard.watch (
     created_by  text NOT NULL,
     created_at  timestamptz NOT NULL DEFAULT clock_timestamp(),
     exclude     text[] NOT NULL DEFAULT '{}',
+    include     text[] NOT NULL DEFAULT '{}',
     PRIMARY KEY (schema_name, org)
 );

@@ -12,11 +12,15 @@ DROP INDEX driftguard.event_inbox;
 
 \ir ../store/approvals.sql
 ALTER TABLE driftguard.contract ADD former_relations text[] NOT NULL DEFAULT '{}';
-ALTER TABLE driftguard.watch ADD exclude text[] NOT NULL DEFAULT '{}';
+ALTER TABLE driftguard.watch ADD exclude text[] NOT NULL DEFAULT '{}',
+                             ADD include text[] NOT NULL DEFAULT '{}';
+CALL driftguard.add_arguments('@extschema@.drift_shape(regclass)', '{include}', '{text[]}');
+CALL driftguard.add_arguments('@extschema@.drift_capture(regclass, text, text, jsonb, text[])',
+                              '{include}', '{text[]}');
 CALL driftguard.add_arguments('@extschema@.drift_watch(regnamespace, text, jsonb)',
-                              '{exclude}', '{text[]}');
+                              '{include, exclude}', '{text[], text[]}');
 CALL driftguard.add_arguments('@extschema@.drift_capture_schema(regnamespace, text, jsonb)',
-                              '{exclude}', '{text[]}');
+                              '{include, exclude}', '{text[], text[]}');
 
 \ir ../store/arrivals.sql
 CALL driftguard.add_arguments('@extschema@.drift_infer(text, text, text)', '{reading}', '{jsonb}');

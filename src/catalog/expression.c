@@ -7,11 +7,7 @@
 #include "postgres.h"
 
 #include "access/sysattr.h"
-#include "catalog/dependency.h"
 #include "catalog/heap.h"
-#include "catalog/pg_class.h"
-#include "catalog/pg_depend.h"
-#include "catalog/pg_namespace.h"
 #include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
@@ -83,29 +79,15 @@ trigger_context(const DgReading *reading)
 	return deparse_context_for_plan_tree(statement, names);
 }
 
-/* After a rename the deparser would print the new name, and after a drop it would raise. */
 static bool
-names_changed_object(const DgReading *reading, Oid class_id, Oid object_id, List *variables)
+is_unprintable(const DgReading *reading, Oid class_id, Oid object_id, List *variables)
 {
-	DgChangedTest changed = reading->catalog->changed;
-	DgScan scan = dg_scan_dependencies(reading->catalog->snapshot, class_id, object_id);
-	bool found = false;
-	HeapTuple row;
 	ListCell *cell;
 
-	while ((row = dg_scan_next(&scan)) != NULL)
-	{
-		Form_pg_depend on = (Form_pg_depend) GETSTRUCT(row);
-
-		/* The other kinds of dependency lead to what the object is part of. */
-		if (on->deptype == DEPENDENCY_NORMAL && on->objsubid == 0 &&
-			on->refclassid != NamespaceRelationId &&
-			(on->refclassid != RelationRelationId || on->refobjid != reading->relation->oid))
-			found |= changed(on->refclassid, on->refobjid);
-	}
 	foreach(cell, variables)
-		found |= changed(TypeRelationId, lfirst_node(Var, cell)->vartype);
-	return found;
+		if (reading->catalog->changed(TypeRelationId, lfirst_node(Var, cell)->vartype))
+			return true;
+	return dg_names_changed_object(reading->catalog, class_id, object_id, reading->relation->oid);
 }
 
 Node *
@@ -122,7 +104,7 @@ dg_catalog_print(DgReading *reading, Oid class_id, Oid object_id, Node *tree)
 
 	if (tree == NULL)
 		return NULL;
-	if (reading->catalog->changed && names_changed_object(reading, class_id, object_id, variables))
+	if (reading->catalog->changed && is_unprintable(reading, class_id, object_id, variables))
 		return DG_UNREADABLE_SQL;
 
 	foreach(cell, variables)

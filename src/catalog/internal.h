@@ -88,6 +88,12 @@ extern DgColumn dg_catalog_typed_column(DgCatalog *catalog, Oid type, int32 modi
 
 extern DgConstraints dg_catalog_constraints(DgReading *reading);
 
+/*
+ * Has the transaction changed or dropped something that the object named before it? own_relation is
+ * one whose names the caller supplies itself, or InvalidOid.
+ */
+extern bool dg_names_changed_object(DgCatalog *past, Oid class_id, Oid object_id, Oid own_relation);
+
 /* A pg_node_tree, read. NULL for 0. */
 extern Node *dg_tree_of(Datum stored);
 

@@ -7,8 +7,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/dependency.h"
-#include "catalog/pg_depend.h"
 #include "catalog/pg_rewrite.h"
 #include "nodes/nodeFuncs.h"
 #include "rewrite/rewriteManip.h"
@@ -34,46 +32,13 @@ collect_relations(Node *node, List **relations)
 	return false;
 }
 
-/* A relation is touched by much that leaves its name and a given column alone. */
+/* A view's query is printed without the view, and a policy with its table. */
 static bool
-is_named_otherwise(DgCatalog *past, Oid oid, int number)
+names_changed_object(const DgReading *reading, DgCatalog *past, Oid class_id, Oid object_id)
 {
-	const DgRelation *before = dg_catalog_relation(past, oid);
-	const DgRelation *now = dg_catalog_relation(past->present, oid);
-	const DgColumn *old;
-	const DgColumn *new;
-
-	if (before == NULL || now == NULL ||
-		strcmp(dg_relation_text(before->name), dg_relation_text(now->name)) != 0)
-		return true;
-	if (number <= 0)
-		return false;
-	old = dg_column_numbered(dg_catalog_columns(past, oid, false), number);
-	new = dg_column_numbered(dg_catalog_columns(past->present, oid, false), number);
-	return old == NULL || new == NULL || strcmp(old->name, new->name) != 0 ||
-		   strcmp(old->type, new->type) != 0;
-}
-
-/* Has the transaction changed something that the object named, so that it prints differently? */
-static bool
-names_changed_object(DgCatalog *past, Oid class_id, Oid object_id)
-{
-	DgScan scan = dg_scan_dependencies(past->snapshot, class_id, object_id);
-	bool found = false;
-	HeapTuple row;
-
-	while ((row = dg_scan_next(&scan)) != NULL)
-	{
-		Form_pg_depend on = (Form_pg_depend) GETSTRUCT(row);
-
-		if (found || on->deptype == DEPENDENCY_INTERNAL)
-			continue;
-		if (on->refclassid == RelationRelationId)
-			found = is_named_otherwise(past, on->refobjid, on->refobjsubid);
-		else
-			found = past->changed(on->refclassid, on->refobjid);
-	}
-	return found;
+	return dg_names_changed_object(past, class_id, object_id,
+								   class_id == RewriteRelationId ? reading->relation->oid
+																 : InvalidOid);
 }
 
 /*
@@ -88,7 +53,7 @@ is_worth_waiting(const DgReading *reading, Oid class_id, Oid object_id)
 	if (catalog->present != NULL)
 		return false;
 	return catalog->past == NULL || !reading->is_for_comparing ||
-		   names_changed_object(catalog->past, class_id, object_id);
+		   names_changed_object(reading, catalog->past, class_id, object_id);
 }
 
 /* False if one of them is busy and not worth waiting for, or has been dropped. */
@@ -135,7 +100,8 @@ dg_catalog_print_with_queries(DgReading *reading, Oid class_id, Oid object_id, N
 
 	if (tree == NULL || !(IsA(tree, Query) || checkExprHasSubLink(tree)))
 		return dg_catalog_print(reading, class_id, object_id, tree);
-	if (reading->catalog->present && names_changed_object(reading->catalog, class_id, object_id))
+	if (reading->catalog->present &&
+		names_changed_object(reading, reading->catalog, class_id, object_id))
 		return text;
 	if (!IsA(tree, Query))
 		relations = list_make1_oid(reading->relation->oid);

@@ -27,7 +27,8 @@ dg_watch_covers(DgCatalog *catalog, const DgWatch *watch, const DgRelation *rela
 	return !relation->is_partition && !relation->is_temporary &&
 		   !is_excluded(watch, relation->name.name) &&
 		   !OidIsValid(getExtensionOfObject(RelationRelationId, relation->oid)) &&
-		   !dg_is_citus_shard(relation) && !dg_catalog_needs_temporary(catalog, relation);
+		   !dg_is_citus_shard(relation) &&
+		   !dg_catalog_needs_temporary_with(catalog, relation, watch->include);
 }
 
 bool

@@ -36,8 +36,10 @@ dg_watch_save(const char *schema, DgWatch watch)
 				  dg_jsonb(dg_shape_to_jsonb(&carrier)),
 				  dg_text(GetUserNameFromId(GetUserId(), false))));
 	if (dg_store_is_updated())
-		dg_query("UPDATE driftguard.watch SET exclude = $3 WHERE schema_name = $1 AND org = $2",
-				 DG_VALUES(dg_text(schema), dg_text(watch.org), dg_text_array(watch.exclude)));
+		dg_query("UPDATE driftguard.watch SET exclude = $3, include = $4"
+				 " WHERE schema_name = $1 AND org = $2",
+				 DG_VALUES(dg_text(schema), dg_text(watch.org), dg_text_array(watch.exclude),
+						   dg_text_array(dg_include_names(watch.include))));
 	dg_audit(watch.org, "watch", schema, old, settings_of(watch.org, schema));
 	dg_note_contract_written();
 }
@@ -56,7 +58,8 @@ dg_watches_on(const char *schema)
 {
 	/* Through jsonb, since 0.1.0's table lacks the later columns. */
 	DgRows rows = dg_query("SELECT org, mode, rules,"
-						   " ARRAY(SELECT jsonb_array_elements_text(to_jsonb(w) -> 'exclude'))"
+						   " ARRAY(SELECT jsonb_array_elements_text(to_jsonb(w) -> 'exclude')),"
+						   " ARRAY(SELECT jsonb_array_elements_text(to_jsonb(w) -> 'include'))"
 						   " FROM driftguard.watch w WHERE schema_name = $1",
 						   DG_VALUES(dg_text(schema)));
 	List *watches = NIL;
@@ -71,6 +74,8 @@ dg_watches_on(const char *schema)
 		watch->rules = dg_rules_from_jsonb(DatumGetJsonbP(dg_cell(rows, i, 2).datum));
 		watch->exclude =
 			dg_strings_from_array(DatumGetArrayTypeP(dg_cell(rows, i, 3).datum), "exclude");
+		watch->include = dg_include_named(
+			dg_strings_from_array(DatumGetArrayTypeP(dg_cell(rows, i, 4).datum), "include"));
 		watches = lappend(watches, watch);
 	}
 	return watches;
@@ -125,7 +130,7 @@ dg_capture_by_watch(DgCatalog *catalog, const DgWatch *watch, const DgRelation *
 		.relation = relation->name,
 		.mode = watch->mode,
 		.watched = watch->is_standing,
-		.shape = dg_catalog_shape(catalog, relation),
+		.shape = dg_catalog_shape_with(catalog, relation, watch->include),
 	};
 
 	draft.shape->rules = watch->rules;

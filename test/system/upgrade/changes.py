@@ -9,7 +9,9 @@ NEEDS_THE_UPDATE: list[str] = [
 NEW_CALLS: list[str] = [
     "SELECT drift_approve(max(id)) FROM driftguard.inbox WHERE blocked",
     "SELECT drift_deprecate('orders', 'note', 'tomorrow')",
-    "SELECT drift_watch('marts', exclude => '{*_bak}')",
+    "SELECT drift_watch('marts', include => '{grants}', exclude => '{*_bak}')",
+    "SELECT drift_capture('orders', 'indexed', include => '{indexes}')",
+    "SELECT drift_refresh(), drift_repair('orders'), drift_shape('orders', '{triggers}')",
     "SELECT * FROM drift_status(), driftguard.attempts, driftguard.audit",
     "SELECT drift_purge('1 year', retired_contracts => true)",
     """SELECT drift_alter('feed', reading => '{"allow_empty": true}', expect_every => '1 ms')""",
