@@ -1,9 +1,9 @@
 /*
  * Splits delimited text into rows and fields.
  *
- * A field without quotes is a stretch of the text, and is not copied. libcsv reads the quoted ones.
- * It is given one field at a time, because it reports neither positions nor whether a field had
- * quotes. It uses the host's allocator, so a visitor may fail without leaking.
+ * Most fields are a stretch of the text, and are not copied. libcsv reads the quoted ones that may
+ * need more. It is given one field at a time, because it reports neither positions nor whether a
+ * field had quotes. It uses the host's allocator, so a visitor may fail without leaking.
  */
 #include "document/csv_rows.h"
 
@@ -110,6 +110,18 @@ take_quoted(Scan *scan, const char *quote)
 	}
 }
 
+/* The closing quote of a field with no other quote or escape in it, or NULL. */
+static inline const char *
+plain_closing_quote(const Scan *scan, const char *quote)
+{
+	const char *next = memchr(quote + 1, *quote, (size_t) (scan->end - quote - 1));
+
+	if (next == NULL || scan->dialect.escape != '\0' ||
+		(next + 1 < scan->end && !scan->ends_field[(unsigned char) next[1]]))
+		return NULL;
+	return next;
+}
+
 static inline const char *
 take_field(Scan *scan, const char *start)
 {
@@ -118,7 +130,14 @@ take_field(Scan *scan, const char *start)
 	while (at < scan->end && (*at == ' ' || *at == '\t') && *at != scan->dialect.delimiter)
 		at++;
 	if (at < scan->end && *at == scan->dialect.quote)
-		return take_quoted(scan, at);
+	{
+		const char *closing = plain_closing_quote(scan, at);
+
+		if (closing == NULL)
+			return take_quoted(scan, at);
+		visit_field(scan, (DgSpan){at + 1, closing}, true);
+		return closing + 1;
+	}
 	at = next_break(scan, at);
 	visit_field(scan, (DgSpan){start, at}, false);
 	return at;

@@ -411,7 +411,18 @@ dg_infer_styled_scalar(DgSpan text, DgSpelling spelling, DgDateStyles *styles)
 	text = dg_span_trim(text);
 	if (is_empty(&text))
 		return DG_INFERRED_NULL;
-	if (is_boolean(text, spelling))
+	if (dg_is_digit(*text.start) && *text.start != '0')
+	{
+		/* Most values that are looked at are plain numbers. */
+		DgSpan rest = text;
+
+		take_digits(&rest);
+		if (is_empty(&rest))
+			return DG_INFERRED_INTEGER;
+		if (take(&rest, '.') && take_digits(&rest) > 0 && is_empty(&rest))
+			return DG_INFERRED_NUMBER;
+	}
+	else if (is_boolean(text, spelling))
 		return DG_INFERRED_BOOLEAN;
 	type = dg_infer_string(text, styles);
 	if (type == DG_INFERRED_STRING)

@@ -68,10 +68,12 @@ is_code(const DgX12Value *value)
 	return value->length <= MAX_CODE_LENGTH && is_word(value);
 }
 
-static bool
-is(const DgX12Value *value, const char *text)
+/* For a code of two or three characters. A value's text is padded with zeros. */
+static inline bool
+is(const DgX12Value *value, const char *code)
 {
-	return value->text[0] == text[0] && strcmp(value->text, text) == 0;
+	return value->text[0] == code[0] && value->text[1] == code[1] && value->text[2] == code[2] &&
+		   value->text[3] == '\0';
 }
 
 static void
@@ -84,9 +86,9 @@ append(Name *name, const char *text, size_t length)
 static Name
 name_of(const DgX12Value *code)
 {
-	Name name = {0};
+	Name name = {.length = code->length};
 
-	append(&name, code->text, code->length);
+	memcpy(name.text, code->text, MAX_CODE_LENGTH);
 	return name;
 }
 

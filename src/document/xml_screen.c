@@ -51,15 +51,24 @@ count_attributes(DgSpan tag)
 void
 dg_xml_check_attributes(const DgDocument *document)
 {
-	DgSpan tag = {.end = find(document->start, document->end, '<')};
+	const size_t shortest = MAX_ATTRIBUTES * strlen(SHORTEST_ATTRIBUTE);
+	const char *open = find(document->start, document->end, '<');
 
-	while (tag.end < document->end)
+	/* No tag holds a "<", not even in an attribute's value. So a "<" soon after rules one out. */
+	while ((size_t) (document->end - open) > shortest)
 	{
-		/* No tag holds a "<", not even in an attribute's value. */
-		tag.start = tag.end + 1;
-		tag.end = find(tag.start, document->end, '<');
-		if (dg_span_length(tag) > MAX_ATTRIBUTES * strlen(SHORTEST_ATTRIBUTE) &&
-			*tag.start != '!' && *tag.start != '?' && count_attributes(tag) > MAX_ATTRIBUTES)
+		const char *last = open + shortest;
+		DgSpan tag = {.start = open + 1};
+
+		while (*last != '<')
+			last--;
+		if (last > open)
+		{
+			open = last;
+			continue;
+		}
+		open = tag.end = find(tag.start, document->end, '<');
+		if (*tag.start != '!' && *tag.start != '?' && count_attributes(tag) > MAX_ATTRIBUTES)
 			dg_fail(DG_PAST_LIMIT, "XML element at line %zu has more than %d attributes",
 					dg_line_number(document->file_start, tag.start), MAX_ATTRIBUTES);
 	}
