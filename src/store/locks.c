@@ -1,6 +1,7 @@
 /* The locks of those who write contracts. See the header for the rules. */
 #include "postgres.h"
 
+#include "access/transam.h"
 #include "catalog/pg_namespace.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
