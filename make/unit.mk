@@ -4,8 +4,8 @@ TASKS += unit unit-valgrind
 
 # The document readers that include no server header.
 PLAIN_READERS := $(addprefix src/document/,\
-	csv.c csv_doubts.c csv_layout.c csv_rows.c csv_sample.c kv.c outline.c reader.c scalar.c sniff.c \
-	values.c x12.c x12_scanner.c xml_screen.c)
+	csv.c csv_doubts.c csv_layout.c csv_rows.c csv_sample.c dates.c kv.c outline.c reader.c \
+	scalar.c sniff.c values.c x12.c x12_scanner.c xml_screen.c)
 
 UNIT_SOURCES := $(call sources_in,src/core test/unit) $(PLAIN_READERS)
 UNIT_CFLAGS = -g -O1 -Wall -Wextra -Wmissing-prototypes -Wdeclaration-after-statement

@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "funcapi.h"
+#include "utils/fmgrprotos.h"
 #include "utils/memutils.h"
 
 #include "api/arguments.h"
@@ -9,6 +10,7 @@
 #include "exchange/exchange.h"
 #include "exchange/reimport.h"
 #include "store/annotations.h"
+#include "store/arrivals.h"
 
 PG_FUNCTION_INFO_V1(drift_import);
 PG_FUNCTION_INFO_V1(drift_import_model);
@@ -74,6 +76,15 @@ tags_to_store(DgStrings stored, DgStrings imported, bool is_complete)
 	return dg_text_array(imported);
 }
 
+static DgValue
+interval_of(const char *text)
+{
+	return (DgValue){INTERVALOID,
+					 DirectFunctionCall3(interval_in, CStringGetDatum(text),
+										 ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)),
+					 false};
+}
+
 static void
 annotate(const DgContract *contract, const DgDraft *draft)
 {
@@ -83,6 +94,8 @@ annotate(const DgContract *contract, const DgDraft *draft)
 	dg_contract_describe(contract, tags_to_store(stored.tags, draft->tags, draft->is_complete),
 						 text_to_store(stored.vendor, draft->vendor, draft->is_complete),
 						 text_to_store(stored.description, draft->description, draft->is_complete));
+	if (draft->is_complete && !dg_same(draft->expect_every, dg_expected_interval(contract->id)))
+		dg_expect_files(contract->id, interval_of(draft->expect_every ? draft->expect_every : "0"));
 	if (draft->alias_needs_newest)
 	{
 		const DgContract *holder = dg_contract_aliased(contract->org, alias);
@@ -196,6 +209,7 @@ draft_of(DgContract *contract)
 		.shape = dg_contract_shape(contract),
 		.tags = annotations.tags,
 		.vendor = annotations.vendor,
+		.expect_every = dg_expected_interval(contract->id),
 		.description = annotations.description,
 		.alias = annotations.alias,
 		.retired = contract->retired,

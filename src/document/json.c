@@ -11,8 +11,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "document/dates.h"
 #include "document/formats.h"
-#include "document/scalar.h"
 #include "document/values.h"
 #include "server/compat.h"
 

@@ -117,7 +117,7 @@ finish_entry(KvReader *reader)
 	reader->last_key = NULL;
 	if (key == NULL)
 		return;
-	if (dg_is_null_value(reader->outline, text))
+	if (text.start == text.end || dg_is_null_value(reader->outline, text))
 	{
 		dg_note_null(reader->outline, key, "");
 		return;

@@ -15,13 +15,8 @@ typedef enum DgSpelling
 	DG_SPELLING_DECIMAL_COMMA
 } DgSpelling;
 
-/*
- * The type of a JSON string: date or timestamp in ISO 8601's extended format, or else string. The
- * way that a date is spelled is added to styles.
- */
-extern DgInferred dg_infer_string(DgSpan text, DgDateStyles *styles);
-
-/* The type of a value in a text format. White space around it does not count. */
+/* The type of a value in a text format. White space around it does not count. The way
+ * that a date is spelled is added to styles. */
 extern DgInferred dg_infer_styled_scalar(DgSpan text, DgSpelling spelling, DgDateStyles *styles);
 
 static inline DgInferred

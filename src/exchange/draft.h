@@ -17,6 +17,7 @@ typedef struct DgDraft
 	DgShape *shape;
 	DgStrings tags;
 	const char *vendor;
+	const char *expect_every; /* an interval */
 	const char *description;
 	const char *alias;		 /* a versioned model's bare name, on its latest version */
 	bool alias_needs_newest; /* the file cannot tell whether a newer version has the alias */

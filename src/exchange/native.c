@@ -15,8 +15,9 @@
 
 #define FORMAT_VERSION "1"
 
-static const char *const contract_keys[] = {"name",	  "relation",	 "mode",  "shape",	"tags",
-											"vendor", "description", "alias", "retired"};
+static const char *const contract_keys[] = {"name",	   "relation",	  "mode",		 "shape",
+											"tags",	   "vendor",	  "description", "alias",
+											"retired", "expect_every"};
 
 static Jsonb *
 parse(const char *text)
@@ -117,6 +118,7 @@ read_contract(JsonbContainer *contract, DgDraft *draft)
 		draft->relation = dg_relation_name_resolve(relation);
 	draft->mode = string_member(contract, "mode");
 	draft->vendor = string_member(contract, "vendor");
+	draft->expect_every = string_member(contract, "expect_every");
 	draft->description = string_member(contract, "description");
 	draft->alias = string_member(contract, "alias");
 	draft->retired = flag_member(contract, "retired");
@@ -182,6 +184,7 @@ write_contract(StringInfo json, const DgDraft *draft)
 	write_string(json, "relation", dg_relation_text(draft->relation));
 	write_string(json, "mode", draft->mode);
 	write_string(json, "vendor", draft->vendor);
+	write_string(json, "expect_every", draft->expect_every);
 	write_string(json, "description", draft->description);
 	write_string(json, "alias", draft->alias);
 	for (int i = 0; i < draft->tags.count; i++)

@@ -75,6 +75,8 @@ dg_expect_files(int64 contract_id, DgValue every)
 {
 	const Interval *parts = DatumGetIntervalP(every.datum);
 
+	dg_require_updated_store("expecting files");
+
 	/* Adding it to the present must not overflow, or no contract's arrivals could be checked. */
 	if (!is_within(parts->month, MAX_YEARS * MONTHS_PER_YEAR) ||
 		!is_within(parts->day, MAX_YEARS * 366) ||

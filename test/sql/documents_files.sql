@@ -95,6 +95,10 @@ SELECT pg_temp.changes('feed', E'id|note|day\n1|x|31-Jan-2026\n2|y|2026-02-30\n'
 -- A late file is one event, however often that is checked. The next file resolves it.
 SELECT drift_alter('one', expect_every => '-1 day');
 SELECT drift_alter('one', expect_every => '1 day');
+SELECT drift_export('one') AS export \gset
+SELECT drift_alter('one', expect_every => '0');
+SELECT count(*) FROM drift_import(:'export');
+SELECT :'export'::jsonb #>> '{contracts,0,expect_every}', expect_every FROM driftguard.contracts WHERE name = 'one';
 SELECT count(*) FROM drift_check_arrivals();
 UPDATE driftguard.expectation SET since = '2026-01-01 00:00Z';
 UPDATE driftguard.arrival SET arrived_at = '2026-01-02 00:00Z';

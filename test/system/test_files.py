@@ -104,3 +104,17 @@ def test_the_shape_of_rows_takes_memory_for_paths_alone(db):
         " FROM (SELECT generate_series(1, 300000)) rows (n)"
     )
     assert [column["name"] for column in cursor.fetchone()[0]["columns"]] == ["id", "a\tb"]
+
+
+def test_settings_and_values_reach_a_latin1_database(cluster):
+    cluster.database().execute("CREATE DATABASE latin_files TEMPLATE template0 ENCODING 'LATIN1'")
+    try:
+        db = cluster.database("latin_files")
+        db.execute("CREATE EXTENSION driftguard; CREATE TABLE t (é integer NOT NULL, name text)")
+        db.execute("""SELECT drift_capture('t', rules => '{"check_values": true}')""")
+        db.execute("""SELECT drift_alter('t', reading => '{"header": false, "null_values": ["ø"]}')""")
+        check = "SELECT summary FROM drift_check_file('t', %s)"
+        assert db.value(check, ["1,é\n".encode()]) == "no drift"
+        assert db.value(check, ["ø,中\n".encode()]) == "null found: é; value does not fit: name"
+    finally:
+        cluster.drop_database("latin_files")
