@@ -50,6 +50,21 @@ try_to_revive(DgCatalog *catalog, const DgWatch *watch, const DgRelation *relati
 	return true;
 }
 
+/* A watch's retired contract gives up the relation's name to the one that guards it now. */
+static void
+free_default_name(const char *org, DgRelationName relation)
+{
+	const char *name = dg_default_contract_name(relation);
+	DgContract *holder = dg_contract_named(org, name);
+	bool is_locked = true;
+
+	if (holder == NULL || !holder->watched || !holder->retired)
+		return;
+	holder = dg_contract_try_lock_row(holder->id, &is_locked);
+	if (holder != NULL && is_locked && holder->retired)
+		dg_contract_rename_like(holder, psprintf("%s_retired", name));
+}
+
 /* A watch never refuses DDL, not even when it cannot capture the result. */
 static void
 capture(DgCatalog *catalog, DgWatch watch, const DgTouched *arrival)
@@ -66,6 +81,7 @@ capture(DgCatalog *catalog, DgWatch watch, const DgTouched *arrival)
 	{
 		watch.rules.values[DG_ALLOW_DROP] = DG_YES;
 		revision.reason = DG_SET_ASIDE;
+		free_default_name(watch.org, relation->name);
 	}
 	else if (contracts != NIL &&
 			 try_to_revive(catalog, &watch, relation, dg_contract_to_revive(contracts), revision))
@@ -150,6 +166,9 @@ dg_follow_relation(const DgJudgement *judgement)
 	dg_contract_save_binding(contract);
 	dg_add_former_name(contract, old);
 	if (contract->watched && strcmp(contract->name, dg_default_contract_name(old)) == 0)
+	{
+		free_default_name(contract->org, new);
 		dg_contract_rename_like(contract, dg_default_contract_name(new));
+	}
 	return true;
 }

@@ -4,6 +4,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "judge/capture.h"
 #include "judge/check.h"
 #include "judge/states.h"
 
@@ -116,6 +117,12 @@ contracts_with_relations(DgCatalog *catalog, const char *org)
 	return bound;
 }
 
+static bool
+has_successor(const DgContract *retired)
+{
+	return dg_any_is_live(dg_contracts_on(retired->org, retired->relation));
+}
+
 int
 dg_check_all(const char *org, DgFindingReceiver receive, void *argument)
 {
@@ -140,7 +147,8 @@ dg_check_all(const char *org, DgFindingReceiver receive, void *argument)
 			finding.contract = dg_contract_as_of(catalog->snapshot, finding.contract->id);
 		states = dg_states_find(catalog, finding.contract);
 		finding.observed = states.now;
-		if (finding.observed == NULL && finding.contract->retired)
+		if (finding.contract->retired &&
+			(finding.observed == NULL || has_successor(finding.contract)))
 			continue;
 		if (finding.observed == NULL || !dg_matches_fingerprint(finding.contract, finding.observed))
 		{

@@ -26,7 +26,8 @@ extern void dg_check_each(List *contracts, DgFindingReceiver receive, void *argu
 
 /*
  * Every contract of the organisation that has a relation, in order of name, except those whose
- * relation's loss was accepted. Returns how many there were.
+ * relation's loss was accepted, unless it is back and has no other contract. Returns how many there
+ * were.
  */
 extern int dg_check_all(const char *org, DgFindingReceiver receive, void *argument);
 

@@ -159,6 +159,7 @@ dg_follow_renamed_keys(DgJudgement *judgement)
 	for (int i = 0; i < tables.count; i++)
 	{
 		Renaming renaming;
+		int followed = judgement->followed_keys.count;
 		DgShape *shape;
 		DgShape *past;
 
@@ -167,8 +168,8 @@ dg_follow_renamed_keys(DgJudgement *judgement)
 		shape = dg_shape_copy(judgement->shape);
 		rewrite_keys(shape, &renaming, &judgement->followed_keys);
 
-		/* The changes point into the shape, and are found again only if a key followed. */
-		if (judgement->followed_keys.count == 0)
+		/* The changes point into the present shape, which must stay unless they are found anew. */
+		if (judgement->followed_keys.count == followed)
 			continue;
 		judgement->shape = shape;
 		judgement->states.before = past = dg_shape_copy(judgement->states.before);

@@ -42,6 +42,14 @@ DROP TABLE s.t_old, s.log_1;
 SELECT count(*) FROM driftguard.inbox WHERE NOT blocked;
 SELECT drift_assert();
 
+-- A table that takes the name of a dropped one keeps its own contract.
+CREATE TABLE s.gone (x int);
+CREATE TABLE s.heir (y int, z int);
+BEGIN; SET LOCAL driftguard.accept = 's.gone'; DROP TABLE s.gone; COMMIT;
+BEGIN; SET LOCAL driftguard.accept = 's.heir'; ALTER TABLE s.heir RENAME TO gone; COMMIT;
+ALTER TABLE s.gone DROP z;
+SELECT drift_assert();
+
 -- Watching again changes the mode, except where a person has chosen another.
 SELECT drift_alter('s.log', mode => 'off');
 SELECT drift_watch('s', 'warn', exclude => '{*_bak,alembic_version,tmp_??}');
