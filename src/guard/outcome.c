@@ -116,6 +116,8 @@ warn(DgJudgement *judgement, DgChanges rest, int64 event)
 		if (changes.items[i].newly_violates || !judgement->breaks)
 			DG_APPEND(lines, dg_violation_line(judgement->contract->name,
 											   dg_explain(judgement, &changes.items[i])));
+	if (lines.count == 0)
+		return;
 	ereport(WARNING, errcode(judgement->breaks ? ERRCODE_CONTRACT_VIOLATION : ERRCODE_WARNING),
 			errmsg("Contract %s: %s", judgement->breaks ? "violation" : "drift", lines.items[0]),
 			lines.count > 1 ? errdetail_internal("%s", dg_strings_join(lines, "\n")) : 0,

@@ -104,6 +104,12 @@ SELECT drift_drop('d');
 SELECT count(*) FROM drift_import(:'export');
 ALTER TABLE d DROP b;
 
+-- So does a file's contract.
+SELECT drift_define('feed', drift_infer('{"a": 1, "b": 2, "c": 3}')),
+       drift_deprecate('feed', 'b', '2020-01-01 00:00Z'), drift_deprecate('feed', 'c', '2999-01-01 00:00Z');
+SELECT path, violates FROM drift_diff('feed', drift_infer('{"a": 1}'));
+SELECT violated FROM drift_check_file('feed', '{"a": 1, "c": 3}');
+
 SELECT drift_deprecate('d', 'absent', now());
 SELECT drift_deprecate('d', 'a', 'infinity');
 SELECT drift_deprecate('d', 'a', NULL, 'b');

@@ -69,7 +69,9 @@ def approve_and_repeat(cursor, migration):
     raise AssertionError(f"approvals did not let this through: {migration}")
 
 
-@pytest.mark.parametrize(("mode", "seed"), [("enforce", 0), ("enforce", 1), ("warn", 2), ("track", 3)])
+@pytest.mark.parametrize(("mode", "seed"), [
+    ("enforce", 0), ("enforce", 1), ("warn", 2), ("track", 3),
+])
 def test_no_relation_is_left_unguarded(db, mode, seed):
     rng = random.Random(seed)
     cursor = db.connect().cursor()
