@@ -56,6 +56,7 @@ typedef struct XmlReader
 
 	/* The start tag that is being read. */
 	const xmlChar *name;
+	const xmlChar *prefix;
 	const xmlChar *uri;
 	const xmlChar **attributes;
 	int attribute_count;
@@ -112,6 +113,8 @@ count_namespaces(XmlReader *reader, Element *element)
 	if (element->namespaces_in_scope > MAX_NAMESPACES_IN_SCOPE)
 		dg_fail(DG_PAST_LIMIT, "XML element has more than %d namespace declarations in scope",
 				MAX_NAMESPACES_IN_SCOPE);
+	if (reader->prefix != NULL && reader->uri == NULL)
+		dg_xml_count_name(&reader->parser, (const char *) reader->prefix);
 	for (int i = 0; i < 2 * reader->namespace_count; i++)
 		dg_xml_count_name(&reader->parser, (const char *) reader->namespaces[i]);
 }
@@ -210,14 +213,14 @@ read_start_tag(DgXmlParser *parser)
 }
 
 static void
-start_element(void *state, const xmlChar *local_name, const xmlChar *prefix pg_attribute_unused(),
-			  const xmlChar *uri, int namespace_count, const xmlChar **namespaces,
-			  int attribute_count, int defaulted_count pg_attribute_unused(),
-			  const xmlChar **attributes)
+start_element(void *state, const xmlChar *local_name, const xmlChar *prefix, const xmlChar *uri,
+			  int namespace_count, const xmlChar **namespaces, int attribute_count,
+			  int defaulted_count pg_attribute_unused(), const xmlChar **attributes)
 {
 	XmlReader *reader = state;
 
 	reader->name = local_name;
+	reader->prefix = prefix;
 	reader->uri = uri;
 	reader->attributes = attributes;
 	reader->attribute_count = attribute_count;

@@ -159,7 +159,7 @@ keep_syntax_error(void *state, const xmlError *error)
 		return;
 	if (error->level != XML_ERR_FATAL)
 	{
-		/* A prefix that is not declared, or a declaration that is not valid, is told only here. */
+		/* The prefix of a declaration that is not valid is told only here. */
 		count_name_guarded(parser, error->str1);
 		return;
 	}

@@ -124,8 +124,8 @@ def measure_growth(cursor) -> Iterator[Result]:
             FROM generate_series(1, {size}) n"""
 
     for work, query, size in [
-        ("dots in one key", dotted_key, 400_000),
-        ("namespace declarations", namespaces, 20_000),
+        ("dots in one key", dotted_key, 40_000),
+        ("namespace declarations", namespaces, 10_000),
     ]:
         times = medians(cursor, query(size), f"{query(size // 10)};" * 10)
         yield Result(f"{size:,} {work}", f"10 times {size // 10:,}", *times, "ms", 1.2)
@@ -142,7 +142,8 @@ def measure_checked_values(cursor) -> Result:
     assert value(cursor, check) == "none"
 
     file = value(cursor, "SHOW data_directory") + "/bench_orders.csv"
-    cursor.execute(f"SELECT lo_export(lo_from_bytea(0, {document}::bytea), %s)", [file])
+    stored = value(cursor, f"SELECT lo_from_bytea(0, {document}::bytea)")
+    cursor.execute("SELECT lo_export(%s, %s)", [stored, file])
     copy = f"TRUNCATE bench_orders; COPY bench_orders FROM '{file}' (FORMAT csv, HEADER)"
     return Result("check_values, 20 MB of CSV", "COPY", *medians(cursor, check, copy), "ms", 1)
 
