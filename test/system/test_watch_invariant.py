@@ -38,6 +38,12 @@ WHERE relnamespace = 's'::regnamespace AND relkind IN ('r', 'p', 'v') AND NOT re
                   AND relation_name = relname AND mode = %s AND NOT retired)
 """
 
+# A check also compares a retired contract with an unwatched relation that has taken its name.
+VIOLATED = """
+SELECT contract, message FROM drift_diff() JOIN driftguard.contracts ON name = contract
+WHERE violates AND NOT retired
+"""
+
 
 def random_statement(cursor, rng):
     """Runs statements until the server takes one."""
@@ -95,6 +101,6 @@ def test_no_relation_is_left_unguarded(db, mode, seed):
         cursor.execute(UNGUARDED, [mode])
         assert cursor.fetchall() == [], history[-5:]
         if mode != "warn":
-            cursor.execute("SELECT contract, message FROM drift_diff() WHERE violates")
+            cursor.execute(VIOLATED)
             assert cursor.fetchall() == [], history[-5:]
     assert len(history) > TRANSACTIONS / 2
