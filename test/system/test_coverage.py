@@ -65,7 +65,8 @@ def joined(db):
 def test_a_check_keeps_no_lock_on_a_views_tables(joined):
     cursor = joined.connect(autocommit=False).cursor()
     cursor.execute("SELECT drift_assert()")
-    assert joined.execute("SELECT 1 FROM pg_locks WHERE relation IN ('a'::regclass, 'b')") == []
+    locks = "SELECT mode FROM pg_locks WHERE relation IN ('a'::regclass, 'b'::regclass)"
+    assert joined.execute(locks) == []
 
 
 def test_a_commit_does_not_wait_for_a_views_tables(joined):

@@ -174,6 +174,24 @@ restore_object(DgRepair *repair, const DgChange *change)
 	}
 }
 
+/* OWNER TO hands the old owner's grants on columns to the new one. */
+static void
+forget_grants_to_leaving_owner(DgRepair *repair)
+{
+	const DgObject *wanted = dg_shape_object(repair->contract, DG_OWNER);
+	const DgObject *owner = dg_shape_object(repair->live, DG_OWNER);
+	const char *leaving = owner ? dg_object_value(owner, DG_P_ROLE) : NULL;
+	DgObjects all = repair->live->objects;
+
+	if (wanted == NULL || dg_same(dg_object_value(wanted, DG_P_ROLE), leaving))
+		return;
+	repair->live->objects = (DgObjects){0};
+	for (int i = 0; i < all.count; i++)
+		if (all.items[i].kind != DG_GRANT ||
+			!dg_same(dg_object_value(&all.items[i], DG_P_ROLE), leaving))
+			DG_APPEND(repair->live->objects, all.items[i]);
+}
+
 /* CREATE OR REPLACE VIEW can change a query only if the columns stay. */
 static bool
 needs_new_view(const DgRepair *repair, DgChanges changes)
@@ -240,6 +258,7 @@ dg_write_repair(DgScript *script, const DgShape *contract, const DgShape *live)
 	}
 	if (live->kind < DG_VIEW)
 		dg_repair_structure(&repair);
+	forget_grants_to_leaving_owner(&repair);
 	changes = dg_diff(contract, repair.live, &no_renames);
 	for (int i = 0; i < changes.count; i++)
 		repair_change(&repair, &changes.items[i]);
