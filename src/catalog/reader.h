@@ -85,6 +85,9 @@ extern DgShape *dg_catalog_shape_to_compare(DgCatalog *catalog, const DgRelation
 /* The column with this attribute number, or NULL. */
 extern DgColumn *dg_column_numbered(DgColumns columns, int number);
 
+/* A column with no name, holding all that follows from the type. */
+extern DgColumn dg_catalog_column_of(DgCatalog *catalog, Oid type);
+
 /* The type's name as shapes spell it. */
 extern const char *dg_catalog_type_name(DgCatalog *catalog, Oid type, int32 modifier);
 

@@ -5,7 +5,7 @@ from cluster import Database
 INCLUDE = "{indexes,triggers,policies,grants,replication,definition}"
 ROLES = ["job_reader", "Odd owner"]
 
-# What the relations use, and drift_ddl does not write.
+# What the relations use.
 SURROUNDINGS = """
 CREATE SCHEMA "A b";
 CREATE COLLATION "A b".plain FROM "C";

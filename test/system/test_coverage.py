@@ -22,6 +22,20 @@ def test_drift_ddl_writes_everything(db):
     assert_unchanged_and_guarded(db)
 
 
+def test_drift_ddl_creates_the_types_that_are_missing(db):
+    db.execute("""
+        CREATE TYPE level AS ENUM ('low', 'it''s');
+        CREATE DOMAIN levels AS level[] DEFAULT '{}' CHECK (cardinality(VALUE) < 3);
+        CREATE DOMAIN few AS levels CHECK (cardinality(VALUE) < 2);
+        CREATE TYPE pair AS (a few, b text COLLATE "C");
+        CREATE TABLE t (a pair[], b few[], c level);
+        SELECT drift_capture('t', mode => 'off');
+        DROP TABLE t; DROP TYPE pair; DROP DOMAIN few, levels; DROP TYPE level
+    """)
+    db.execute(db.value("SELECT drift_ddl('t')"))
+    assert drift(db) == []
+
+
 @pytest.mark.parametrize("options", [[], ["--jobs=2"]], ids=str)
 def test_a_restore_shows_no_drift(cluster, db, tmp_path, options):
     capture_everything(db)

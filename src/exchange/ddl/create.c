@@ -5,6 +5,7 @@
 
 #include "core/shape/constraint.h"
 #include "exchange/ddl/create.h"
+#include "exchange/ddl/types.h"
 #include "server/names.h"
 
 void
@@ -44,6 +45,7 @@ write_table(DgScript *script, const DgShape *shape)
 	{
 		const DgNode *node = columns.items[i];
 
+		dg_write_missing_types(script, node->column);
 		DG_APPEND(parts, psprintf("%s %s%s%s", dg_quote(node->name), dg_column_type_sql(node),
 								  node->column->not_null == DG_YES ? " NOT NULL" : "",
 								  dg_value_source_sql(script, node->column)));

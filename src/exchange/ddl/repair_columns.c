@@ -11,6 +11,7 @@
 #include "core/shape/types.h"
 #include "exchange/ddl/fragment.h"
 #include "exchange/ddl/repair.h"
+#include "exchange/ddl/types.h"
 #include "server/names.h"
 
 static const DgRenames no_renames;
@@ -33,13 +34,10 @@ node_of(const DgRepair *repair, const DgColumn *column)
 	return NULL;
 }
 
-/* The enum, composite or domain itself, where the column holds an array of it. */
 static const char *
 element_type(const char *type)
 {
-	size_t length = strlen(type);
-
-	return dg_sql_type(pnstrdup(type, type[length - 1] == ']' ? length - strlen("[]") : length));
+	return dg_sql_type(dg_element_type(type));
 }
 
 /* The composite type that has this field, or NULL. */
@@ -100,9 +98,10 @@ note_lost_values(DgRepair *repair, const DgChange *change, const char *advice)
 static void
 add_column(DgRepair *repair, const DgChange *change, const DgNode *node)
 {
-	DgColumn added = *node->column;
+	DgColumn added = dg_with_live_type(*node->column);
 	const char *source = dg_value_source_sql(repair->script, &added);
 
+	dg_write_missing_types(repair->script, &added);
 	dg_alter_table(repair->script, "ADD %s %s%s", dg_quote(node->name), dg_column_type_sql(node),
 				   source);
 	if (added.generated == NULL)
@@ -146,7 +145,9 @@ change_type(DgRepair *repair, const DgChange *change, const DgNode *node)
 {
 	DgColumn *live = dg_shape_column(repair->live, change->target_path);
 	const char *name = dg_quote(live->name);
-	DgColumn changed = *node->column;
+	DgColumn changed = dg_with_live_type(*node->column);
+
+	dg_write_missing_types(repair->script, &changed);
 
 	/* The old default may not convert. It comes back as a change of its own. */
 	if (live->has_default == DG_YES)
@@ -338,6 +339,7 @@ dg_repair_column(DgRepair *repair, const DgChange *change)
 									   dg_sql_expression(change->domain_check)));
 	else if (change->code == DG_COLUMN_REMOVED && holder != NULL)
 	{
+		dg_write_missing_types(repair->script, wanted);
 		dg_write_once(repair,
 					  psprintf("ALTER TYPE %s ADD ATTRIBUTE %s %s", holder, dg_quote(wanted->name),
 							   dg_column_type_sql(&(DgNode){.column = wanted})));

@@ -11,6 +11,7 @@ typedef struct DgScript
 {
 	StringInfoData sql;
 	const char *relation; /* as SQL spells it */
+	DgMap types;		  /* those that it creates */
 } DgScript;
 
 extern DgScript dg_script(const char *relation);
