@@ -76,6 +76,7 @@ def drift_at_random(cursor, chance):
             done.append(statement)
         except psycopg2.Error:
             cursor.execute("ROLLBACK TO attempt")
+        cursor.execute("RELEASE attempt")
     return done
 
 
