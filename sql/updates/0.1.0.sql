@@ -17,6 +17,9 @@ ALTER TABLE driftguard.watch ADD exclude text[] NOT NULL DEFAULT '{}',
 CALL driftguard.add_arguments('@extschema@.drift_shape(regclass)', '{include}', '{text[]}');
 CALL driftguard.add_arguments('@extschema@.drift_capture(regclass, text, text, jsonb, text[])',
                               '{include}', '{text[]}');
+CALL driftguard.add_arguments('@extschema@.drift_import(text, text)', '{list_kept}', '{boolean}');
+CALL driftguard.add_arguments('@extschema@.drift_import_model(text, text, text)',
+                              '{list_kept}', '{boolean}');
 CALL driftguard.add_arguments('@extschema@.drift_watch(regnamespace, text, jsonb)',
                               '{include, exclude}', '{text[], text[]}');
 CALL driftguard.add_arguments('@extschema@.drift_capture_schema(regnamespace, text, jsonb)',

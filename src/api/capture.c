@@ -2,6 +2,7 @@
  */
 #include "postgres.h"
 
+#include "catalog/namespace.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "storage/lock.h"
@@ -10,6 +11,7 @@
 
 #include "api/arguments.h"
 #include "api/binding.h"
+#include "api/capture.h"
 #include "core/shape/subset.h"
 #include "judge/capture.h"
 #include "store/contract_names.h"
@@ -89,6 +91,13 @@ drift_capture(PG_FUNCTION_ARGS)
 	return dg_text(dg_contract_create(draft, (DgRevision){.reason = "capture"})->name).datum;
 }
 
+static void
+refuse_system_schema(const char *name)
+{
+	if (strncmp(name, "pg_", strlen("pg_")) == 0)
+		dg_fail(DG_INVALID, "schema \"%s\" belongs to the system", name);
+}
+
 static const char *
 schema_argument(FunctionCallInfo fcinfo)
 {
@@ -98,8 +107,7 @@ schema_argument(FunctionCallInfo fcinfo)
 	if (name == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_SCHEMA),
 				errmsg("schema with OID %u does not exist", schema));
-	if (strncmp(name, "pg_", strlen("pg_")) == 0)
-		dg_fail(DG_INVALID, "schema \"%s\" belongs to the system", name);
+	refuse_system_schema(name);
 	return name;
 }
 
@@ -212,17 +220,26 @@ drift_capture_schema(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
+void
+dg_start_watch(const char *schema, DgWatch watch, const DgWatch *earlier)
+{
+	Oid oid = get_namespace_oid(schema, true);
+
+	refuse_system_schema(schema);
+	dg_require_schema_owner(schema);
+	watch.is_standing = true;
+	dg_watch_save(schema, watch);
+	if (OidIsValid(oid))
+		capture_schema(oid, &watch, earlier, NULL);
+}
+
 Datum
 drift_watch(PG_FUNCTION_ARGS)
 {
 	DgWatch watch = watch_arguments(fcinfo);
 	const char *schema = schema_argument(fcinfo);
-	const DgWatch *earlier = dg_watch_on(watch.org, schema);
 
-	dg_require_schema_owner(schema);
-	watch.is_standing = true;
-	dg_watch_save(schema, watch);
-	capture_schema(PG_GETARG_OID(0), &watch, earlier, NULL);
+	dg_start_watch(schema, watch, dg_watch_on(watch.org, schema));
 	PG_RETURN_VOID();
 }
 

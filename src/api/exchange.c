@@ -6,6 +6,7 @@
 #include "utils/memutils.h"
 
 #include "api/arguments.h"
+#include "api/capture.h"
 #include "api/define.h"
 #include "exchange/exchange.h"
 #include "exchange/reimport.h"
@@ -64,14 +65,20 @@ text_to_store(const char *stored, const char *imported, bool is_complete)
 	return dg_text(imported ? imported : "");
 }
 
+static bool
+same_strings(DgStrings a, DgStrings b)
+{
+	bool same = a.count == b.count;
+
+	for (int i = 0; same && i < a.count; i++)
+		same = strcmp(a.items[i], b.items[i]) == 0;
+	return same;
+}
+
 static DgValue
 tags_to_store(DgStrings stored, DgStrings imported, bool is_complete)
 {
-	bool differs = stored.count != imported.count;
-
-	for (int i = 0; i < stored.count && !differs; i++)
-		differs = strcmp(stored.items[i], imported.items[i]) != 0;
-	if (!differs || (imported.count == 0 && !is_complete))
+	if (same_strings(stored, imported) || (imported.count == 0 && !is_complete))
 		return dg_null(TEXTARRAYOID);
 	return dg_text_array(imported);
 }
@@ -119,6 +126,7 @@ store(const char *org, const DgDraft *draft)
 		.has_mode = draft->mode != NULL,
 		.shape = draft->shape,
 		.reason = "import",
+		.watched = draft->watched,
 		.keep_binding = true,
 	};
 
@@ -148,8 +156,25 @@ store(const char *org, const DgDraft *draft)
 	return true;
 }
 
+/* A watch that is there already needs no privilege, and captures nothing. */
+static void
+store_watch(const char *org, const DgDraftWatch *draft)
+{
+	const DgWatch *stored = dg_watch_on(org, draft->schema);
+	DgWatch watch = {.org = org,
+					 .mode = dg_mode_named(draft->mode),
+					 .rules = draft->rules,
+					 .include = draft->include,
+					 .exclude = draft->exclude};
+
+	if (stored == NULL || stored->mode != watch.mode || stored->include != watch.include ||
+		memcmp(&stored->rules, &watch.rules, sizeof(DgRules)) != 0 ||
+		!same_strings(stored->exclude, watch.exclude))
+		dg_start_watch(draft->schema, watch, NULL);
+}
+
 static Datum
-store_all(FunctionCallInfo fcinfo, const char *org, List *drafts)
+store_all(FunctionCallInfo fcinfo, const char *org, DgDraftFile file, bool lists_kept)
 {
 	ErrorContextCallback context = {error_context_stack, dg_draft_error_context, NULL};
 	MemoryContext memory =
@@ -159,17 +184,21 @@ store_all(FunctionCallInfo fcinfo, const char *org, List *drafts)
 
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
 	caller = MemoryContextSwitchTo(memory);
-	foreach(cell, drafts)
+	foreach(cell, file.drafts)
 	{
 		DgDraft *draft = lfirst(cell);
 
 		context.arg = draft;
 		error_context_stack = &context;
-		if (store(org, draft))
+		if (store(org, draft) || lists_kept)
 			dg_return_row(fcinfo, DG_VALUES(dg_text(draft->name)));
 		error_context_stack = context.previous;
 		MemoryContextReset(memory);
 	}
+
+	/* Last, so that a watch captures only the relations that the file has no contract for. */
+	foreach(cell, file.watches)
+		store_watch(org, lfirst(cell));
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(memory);
 	PG_RETURN_VOID();
@@ -181,7 +210,8 @@ drift_import(PG_FUNCTION_ARGS)
 	const char *org = dg_require(DG_EDITOR);
 	const char *document = dg_required_text(fcinfo, 0, "document");
 
-	return store_all(fcinfo, org, dg_read_contracts(document, schema_argument(fcinfo, 1)));
+	return store_all(fcinfo, org, dg_read_contracts(document, schema_argument(fcinfo, 1)),
+					 dg_has_argument(fcinfo, 2) && PG_GETARG_BOOL(2));
 }
 
 Datum
@@ -193,7 +223,8 @@ drift_import_model(PG_FUNCTION_ARGS)
 
 	if (name[0] == '\0')
 		dg_fail(DG_INVALID, "a model's name must not be empty");
-	return store_all(fcinfo, org, dg_read_model(name, sql, schema_argument(fcinfo, 2)));
+	return store_all(fcinfo, org, dg_read_model(name, sql, schema_argument(fcinfo, 2)),
+					 dg_has_argument(fcinfo, 3) && PG_GETARG_BOOL(3));
 }
 
 static DgDraft *
@@ -213,9 +244,34 @@ draft_of(DgContract *contract)
 		.description = annotations.description,
 		.alias = annotations.alias,
 		.retired = contract->retired,
+		.watched = contract->watched,
 		.version = contract->version,
 	};
 	return draft;
+}
+
+static List *
+watches_of(const char *org)
+{
+	DgStrings schemas = dg_watched_schemas(org);
+	List *drafts = NIL;
+
+	for (int i = 0; i < schemas.count; i++)
+	{
+		const DgWatch *watch = dg_watch_on(org, schemas.items[i]);
+		DgDraftWatch *draft = palloc(sizeof(DgDraftWatch));
+
+		/* It may have been removed since the list was read. */
+		if (watch == NULL)
+			continue;
+		*draft = (DgDraftWatch){.schema = schemas.items[i],
+								.mode = dg_mode_names[watch->mode],
+								.rules = watch->rules,
+								.include = watch->include,
+								.exclude = watch->exclude};
+		drafts = lappend(drafts, draft);
+	}
+	return drafts;
 }
 
 Datum
@@ -225,10 +281,10 @@ drift_export(PG_FUNCTION_ARGS)
 	const char *contract = dg_optional_text(fcinfo, 0);
 	const char *format = dg_required_text(fcinfo, 1, "format");
 	List *contracts = contract ? dg_contracts_meant(org, contract) : dg_contracts_in(org);
-	List *drafts = NIL;
+	DgDraftFile file = {.watches = contract ? NIL : watches_of(org)};
 	ListCell *cell;
 
 	foreach(cell, contracts)
-		drafts = lappend(drafts, draft_of(lfirst(cell)));
-	return dg_text(dg_write_contracts(drafts, format)).datum;
+		file.drafts = lappend(file.drafts, draft_of(lfirst(cell)));
+	return dg_text(dg_write_contracts(file, format)).datum;
 }

@@ -23,9 +23,27 @@ typedef struct DgDraft
 	bool alias_needs_newest; /* the file cannot tell whether a newer version has the alias */
 	bool only_documents;	 /* a model or a source with no enforced contract */
 	bool retired;
+	bool watched;
 	bool is_complete; /* from our own format: a value that it leaves out is cleared */
 	int version;	  /* in an export */
 } DgDraft;
+
+/* A watched schema, as an export has it. */
+typedef struct DgDraftWatch
+{
+	const char *schema;
+	const char *mode;
+	DgRules rules;
+	DgInclude include;
+	DgStrings exclude;
+} DgDraftWatch;
+
+/* What a file holds. Only our own format has watches. */
+typedef struct DgDraftFile
+{
+	List *drafts;
+	List *watches;
+} DgDraftFile;
 
 /* An ErrorContextCallback that names the draft. */
 extern void dg_draft_error_context(void *draft);

@@ -29,7 +29,7 @@ static const Format formats[] = {
 static const struct
 {
 	const char *name;
-	char *(*write)(List *drafts);
+	char *(*write)(DgDraftFile file);
 } writers[] = {
 	{"json", dg_native_write},
 	{"dbt", dg_dbt_write},
@@ -52,7 +52,7 @@ format_of(const DgYaml *root)
 	if (root->kind != DG_YAML_MAPPING)
 		dg_yaml_fail(
 			root,
-			"expected a driftguard export, a dbt or KelpMesh schema file, or an ODCS contract");
+			"expected a driftguard export, or a file of dbt, KelpMesh, ODCS, JSON Schema or OpenAPI");
 	while (format->recognises != NULL && !format->recognises(root))
 		format++;
 	return format;
@@ -96,7 +96,7 @@ parse_yaml(const char *text)
 	return roots;
 }
 
-static List *
+static DgDraftFile
 read_export(const char *text, const char *schema)
 {
 	if (schema != NULL)
@@ -107,8 +107,8 @@ read_export(const char *text, const char *schema)
 	return dg_native_read(text);
 }
 
-static List *
-read_drafts(const char *text, const char *schema)
+static DgDraftFile
+read_file(const char *text, const char *schema)
 {
 	const DgYaml *top = looks_like_json(text) ? dg_json_try_parse(text, is_at_top) : NULL;
 	List *drafts = NIL;
@@ -117,7 +117,8 @@ read_drafts(const char *text, const char *schema)
 	if (dg_yaml_get(top, DG_NATIVE_KEY) != NULL)
 		return read_export(text, schema);
 	if (top != NULL)
-		return format_of(top)->read(dg_json_parse(text, format_of(top)->filter), schema);
+		return (DgDraftFile){
+			.drafts = format_of(top)->read(dg_json_parse(text, format_of(top)->filter), schema)};
 
 	foreach(cell, parse_yaml(text))
 	{
@@ -128,7 +129,7 @@ read_drafts(const char *text, const char *schema)
 		if (root->kind != DG_YAML_NULL)
 			drafts = list_concat(drafts, format_of(root)->read(root, schema));
 	}
-	return drafts;
+	return (DgDraftFile){.drafts = drafts};
 }
 
 static void
@@ -146,28 +147,28 @@ require_distinct_names(List *drafts)
 	}
 }
 
-List *
+DgDraftFile
 dg_read_contracts(const char *text, const char *schema)
 {
-	List *drafts = read_drafts(without_mark(text), schema);
+	DgDraftFile file = read_file(without_mark(text), schema);
 
-	require_distinct_names(drafts);
-	if (drafts == NIL)
+	require_distinct_names(file.drafts);
+	if (file.drafts == NIL && file.watches == NIL)
 		ereport(NOTICE, errmsg("the document has no contract to import"));
-	return drafts;
+	return file;
 }
 
-List *
+DgDraftFile
 dg_read_model(const char *name, const char *sql, const char *schema)
 {
-	return dg_sql_model_read(name, without_mark(sql), schema);
+	return (DgDraftFile){.drafts = dg_sql_model_read(name, without_mark(sql), schema)};
 }
 
 char *
-dg_write_contracts(List *drafts, const char *format)
+dg_write_contracts(DgDraftFile file, const char *format)
 {
 	for (int i = 0; i < DG_LENGTH(writers); i++)
 		if (pg_strcasecmp(format, writers[i].name) == 0)
-			return writers[i].write(drafts);
+			return writers[i].write(file);
 	dg_fail(DG_INVALID, "format must be json, dbt or odcs, not \"%s\"", format);
 }

@@ -4,11 +4,11 @@
 
 #include "exchange/draft.h"
 
-/* Lists of DgDraft. schema is NULL if the caller named none. What is skipped gets a NOTICE. */
-extern List *dg_read_contracts(const char *text, const char *schema);
-extern List *dg_read_model(const char *name, const char *sql, const char *schema);
+/* schema is NULL if the caller named none. What is skipped gets a NOTICE. */
+extern DgDraftFile dg_read_contracts(const char *text, const char *schema);
+extern DgDraftFile dg_read_model(const char *name, const char *sql, const char *schema);
 
 /* Raises on an unknown format. */
-extern char *dg_write_contracts(List *drafts, const char *format);
+extern char *dg_write_contracts(DgDraftFile file, const char *format);
 
 #endif

@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "utils/json.h"
+#include "utils/memutils.h"
 #include "utils/numeric.h"
 
 #include "exchange/formats.h"
@@ -15,9 +16,10 @@
 
 #define FORMAT_VERSION "1"
 
-static const char *const contract_keys[] = {"name",	   "relation",	  "mode",		 "shape",
-											"tags",	   "vendor",	  "description", "alias",
-											"retired", "expect_every"};
+static const char *const contract_keys[] = {"name",	   "relation", "mode",		  "shape",
+											"tags",	   "vendor",   "description", "alias",
+											"retired", "watched",  "expect_every"};
+static const char *const watch_keys[] = {"schema", "mode", "rules", "include", "exclude"};
 
 static Jsonb *
 parse(const char *text)
@@ -89,18 +91,29 @@ array_member(JsonbContainer *object, const char *key, bool of_strings)
 	return elements;
 }
 
+static DgStrings
+strings_member(JsonbContainer *object, const char *key)
+{
+	DgStrings strings = {0};
+	ListCell *cell;
+
+	foreach(cell, array_member(object, key, true))
+		DG_APPEND(strings, string_of(lfirst(cell)));
+	return strings;
+}
+
 /* People edit these files, and a misspelt "mode" must not pass for none. */
 static void
-require_known_keys(JsonbContainer *contract)
+require_known_keys(JsonbContainer *object, const char *const *keys, int count, const char *what)
 {
-	DgStrings known = {(const char **) contract_keys, DG_LENGTH(contract_keys)};
-	JsonbIterator *iterator = JsonbIteratorInit(contract);
+	DgStrings known = {(const char **) keys, count};
+	JsonbIterator *iterator = JsonbIteratorInit(object);
 	JsonbIteratorToken token;
 	JsonbValue key;
 
 	while ((token = JsonbIteratorNext(&iterator, &key, true)) != WJB_DONE)
 		if (token == WJB_KEY && !dg_strings_contain(known, string_of(&key)))
-			dg_fail(DG_INVALID, "unknown key \"%s\" in an exported contract", string_of(&key));
+			dg_fail(DG_INVALID, "unknown key \"%s\" in an exported %s", string_of(&key), what);
 }
 
 static void
@@ -108,9 +121,8 @@ read_contract(JsonbContainer *contract, DgDraft *draft)
 {
 	JsonbValue *shape = member(contract, "shape", jbvBinary, "an object");
 	const char *relation = string_member(contract, "relation");
-	ListCell *cell;
 
-	require_known_keys(contract);
+	require_known_keys(contract, contract_keys, DG_LENGTH(contract_keys), "contract");
 	if (shape == NULL)
 		dg_fail(DG_INVALID, "an exported contract has no \"shape\"");
 	draft->shape = dg_shape_from_jsonb(JsonbValueToJsonb(shape));
@@ -122,8 +134,8 @@ read_contract(JsonbContainer *contract, DgDraft *draft)
 	draft->description = string_member(contract, "description");
 	draft->alias = string_member(contract, "alias");
 	draft->retired = flag_member(contract, "retired");
-	foreach(cell, array_member(contract, "tags", true))
-		DG_APPEND(draft->tags, string_of(lfirst(cell)));
+	draft->watched = flag_member(contract, "watched");
+	draft->tags = strings_member(contract, "tags");
 }
 
 static DgDraft *
@@ -142,12 +154,30 @@ read_draft(JsonbContainer *contract)
 	return draft;
 }
 
-List *
+static DgDraftWatch *
+read_watch(JsonbContainer *object)
+{
+	DgDraftWatch *watch = palloc0(sizeof(DgDraftWatch));
+	JsonbValue *rules = member(object, "rules", jbvBinary, "an object");
+
+	require_known_keys(object, watch_keys, DG_LENGTH(watch_keys), "watch");
+	watch->schema = string_member(object, "schema");
+	watch->mode = string_member(object, "mode");
+	if (watch->schema == NULL || watch->mode == NULL)
+		dg_fail(DG_INVALID, "an exported watch needs a \"schema\" and a \"mode\"");
+	watch->include = dg_include_named(strings_member(object, "include"));
+	watch->exclude = strings_member(object, "exclude");
+	if (rules != NULL)
+		watch->rules = dg_rules_from_jsonb(JsonbValueToJsonb(rules));
+	return watch;
+}
+
+DgDraftFile
 dg_native_read(const char *text)
 {
 	Jsonb *root = parse(text);
 	JsonbValue *version = member(&root->root, DG_NATIVE_KEY, jbvNumeric, "a number");
-	List *drafts = NIL;
+	DgDraftFile file = {0};
 	const char *number;
 	ListCell *cell;
 
@@ -160,8 +190,12 @@ dg_native_read(const char *text)
 					   FORMAT_VERSION),
 				errhint("Update the extension."));
 	foreach(cell, array_member(&root->root, "contracts", false))
-		drafts = lappend(drafts, read_draft(((JsonbValue *) lfirst(cell))->val.binary.data));
-	return drafts;
+		file.drafts =
+			lappend(file.drafts, read_draft(((JsonbValue *) lfirst(cell))->val.binary.data));
+	foreach(cell, array_member(&root->root, "watches", false))
+		file.watches =
+			lappend(file.watches, read_watch(((JsonbValue *) lfirst(cell))->val.binary.data));
+	return file;
 }
 
 static void
@@ -174,8 +208,23 @@ write_string(StringInfo json, const char *key, const char *text)
 }
 
 static void
-write_contract(StringInfo json, const DgDraft *draft)
+write_strings(StringInfo json, const char *key, DgStrings strings)
 {
+	if (strings.count == 0)
+		return;
+	appendStringInfo(json, ",\"%s\":", key);
+	for (int i = 0; i < strings.count; i++)
+	{
+		appendStringInfoChar(json, i == 0 ? '[' : ',');
+		escape_json(json, strings.items[i]);
+	}
+	appendStringInfoChar(json, ']');
+}
+
+static void
+write_contract(StringInfo json, const void *item)
+{
+	const DgDraft *draft = item;
 	Jsonb *shape = dg_shape_to_jsonb(draft->shape);
 
 	appendStringInfoString(json, "{\"shape\":");
@@ -187,34 +236,61 @@ write_contract(StringInfo json, const DgDraft *draft)
 	write_string(json, "expect_every", draft->expect_every);
 	write_string(json, "description", draft->description);
 	write_string(json, "alias", draft->alias);
-	for (int i = 0; i < draft->tags.count; i++)
-	{
-		appendStringInfoString(json, i == 0 ? ",\"tags\":[" : ",");
-		escape_json(json, draft->tags.items[i]);
-	}
-	appendStringInfo(json, "%s%s}", draft->tags.count ? "]" : "",
-					 draft->retired ? ",\"retired\":true" : "");
+	write_strings(json, "tags", draft->tags);
+	appendStringInfo(json, "%s%s}", draft->retired ? ",\"retired\":true" : "",
+					 draft->watched ? ",\"watched\":true" : "");
 }
 
-/* Contracts are indented one at a time, since all of them may be too large for one jsonb. */
-char *
-dg_native_write(List *drafts)
+static void
+write_watch(StringInfo json, const void *item)
 {
-	StringInfo file = makeStringInfo();
-	StringInfo compact = makeStringInfo();
+	const DgDraftWatch *watch = item;
+	Jsonb *carrier = dg_shape_to_jsonb(&(DgShape){.rules = watch->rules});
+	JsonbValue *rules = member(&carrier->root, "rules", jbvBinary, "an object");
+
+	appendStringInfo(json, "{\"rules\":%s",
+					 rules ? JsonbToCString(NULL, rules->val.binary.data, 0) : "{}");
+	write_string(json, "schema", watch->schema);
+	write_string(json, "mode", watch->mode);
+	write_strings(json, "include", dg_include_names(watch->include));
+	write_strings(json, "exclude", watch->exclude);
+	appendStringInfoChar(json, '}');
+}
+
+/* Items are indented one at a time, since all of them may be too large for one jsonb. */
+static void
+write_array(StringInfo output, const char *key, List *items,
+			void (*write)(StringInfo, const void *))
+{
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "driftguard export", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext caller = MemoryContextSwitchTo(memory);
 	ListCell *cell;
 
-	appendStringInfoString(file, "{\"" DG_NATIVE_KEY "\": " FORMAT_VERSION ", \"contracts\": [");
-	foreach(cell, drafts)
+	appendStringInfo(output, ", \"%s\": [", key);
+	foreach(cell, items)
 	{
-		Jsonb *contract;
+		StringInfo compact = makeStringInfo();
 
-		resetStringInfo(compact);
-		write_contract(compact, lfirst(cell));
-		contract = parse(compact->data);
-		appendStringInfoString(file, foreach_current_index(cell) == 0 ? "\n" : ",\n");
-		JsonbToCStringIndent(file, &contract->root, compact->len);
+		write(compact, lfirst(cell));
+		appendStringInfoString(output, foreach_current_index(cell) == 0 ? "\n" : ",\n");
+		JsonbToCStringIndent(output, &parse(compact->data)->root, compact->len);
+		MemoryContextReset(memory);
 	}
-	appendStringInfoString(file, "\n]}\n");
-	return file->data;
+	appendStringInfoString(output, "\n]");
+	MemoryContextSwitchTo(caller);
+	MemoryContextDelete(memory);
+}
+
+char *
+dg_native_write(DgDraftFile file)
+{
+	StringInfo output = makeStringInfo();
+
+	appendStringInfoString(output, "{\"" DG_NATIVE_KEY "\": " FORMAT_VERSION);
+	write_array(output, "contracts", file.drafts, write_contract);
+	if (file.watches != NIL)
+		write_array(output, "watches", file.watches, write_watch);
+	appendStringInfoString(output, "}\n");
+	return output->data;
 }

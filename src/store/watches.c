@@ -81,6 +81,18 @@ dg_watches_on(const char *schema)
 	return watches;
 }
 
+DgStrings
+dg_watched_schemas(const char *org)
+{
+	DgRows rows = dg_query("SELECT schema_name FROM driftguard.watch WHERE org = $1 ORDER BY 1",
+						   DG_VALUES(dg_text(org)));
+	DgStrings schemas = {0};
+
+	for (int i = 0; i < rows.count; i++)
+		DG_APPEND(schemas, dg_string(dg_cell(rows, i, 0)));
+	return schemas;
+}
+
 DgWatch *
 dg_watch_on(const char *org, const char *schema)
 {

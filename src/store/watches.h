@@ -23,6 +23,9 @@ extern bool dg_watch_remove(const char *org, const char *schema);
 /* Every organisation's DgWatch on the schema. */
 extern List *dg_watches_on(const char *schema);
 
+/* In order of name. */
+extern DgStrings dg_watched_schemas(const char *org);
+
 /* NULL if the organisation has none there. */
 extern DgWatch *dg_watch_on(const char *org, const char *schema);
 

@@ -123,7 +123,7 @@ def test_a_valid_document_never_violates(db: Database, draft: str) -> None:
 
         # Read with the contract's maps, and without.
         verdicts = db.execute("""
-            SELECT drift_compare(shape, drift_infer(text, 'json')),
+            SELECT drift_compare(shape, drift_infer(text, 'json', reading => shape -> 'reading')),
                    drift_compare(shape, drift_infer(text, 'json'))
             FROM driftguard.contracts, unnest(%s) WITH ORDINALITY AS document (text, place)
             ORDER BY place""", [[json.dumps(document) for document in documents]])

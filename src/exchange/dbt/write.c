@@ -128,17 +128,17 @@ put_model(DgYaml *root, const DgDraft *draft, const char *name, const DgMap *mod
 }
 
 char *
-dg_dbt_write(List *drafts)
+dg_dbt_write(DgDraftFile file)
 {
 	DgYaml *root = dg_yaml_new(DG_YAML_MAPPING);
 	DgMap models;
-	List *names = dg_export_identifiers(drafts, &models);
+	List *names = dg_export_identifiers(file.drafts, &models);
 	ListCell *draft;
 	ListCell *name;
 
 	dg_yaml_put_plain(root, "version", "2");
 	dg_yaml_put(root, "models", dg_yaml_new(DG_YAML_SEQUENCE));
-	forboth(draft, drafts, name, names)
+	forboth(draft, file.drafts, name, names)
 		put_model(root, lfirst(draft), lfirst(name), &models);
 	return dg_yaml_print(root);
 }

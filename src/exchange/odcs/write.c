@@ -287,8 +287,9 @@ put_object(DgYaml *root, const DgDraft *draft, const char *name, const DgMap *ob
 }
 
 char *
-dg_odcs_write(List *drafts)
+dg_odcs_write(DgDraftFile file)
 {
+	List *drafts = file.drafts;
 	DgYaml *root = dg_yaml_new(DG_YAML_MAPPING);
 	const char *title = list_length(drafts) == 1 ? ((DgDraft *) linitial(drafts))->name
 												 : get_database_name(MyDatabaseId);

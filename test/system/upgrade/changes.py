@@ -7,6 +7,8 @@ NEEDS_THE_UPDATE: list[str] = [
 
 # Statements that call new functions or pass new arguments. Each must succeed after the update.
 NEW_CALLS: list[str] = [
+    "SELECT drift_import('models: []', list_kept => true)",
+    "SELECT drift_import_model('new_model', 'SELECT 1 AS a', list_kept => true)",
     "SELECT drift_approve(max(id)) FROM driftguard.inbox WHERE blocked",
     "SELECT drift_deprecate('orders', 'note', 'tomorrow')",
     "SELECT drift_watch('marts', include => '{grants}', exclude => '{*_bak}')",
