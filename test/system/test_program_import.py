@@ -133,6 +133,7 @@ def test_an_imported_watch_captures_its_schema_and_takes_its_owner(db):
     ("a.json", '{"$schema": "https://json-schema.org/draft/2020-12/schema", "properties": {}}'),
     ("a.json", '{"openapi": "3.1.0", "info": {"title": "Shop"}}'),
     ("a.json", '{"driftguard_export": 1, "contracts": []}'),
+    ("a.yaml", "openapi: 3.1.0\ninfo:\n  title: Shop\n"),
 ])
 def test_define_points_a_schema_file_to_import(db, tmp_path, name, text):
     assert "driftguard import" in error_of(db, "define", "feed", write(tmp_path / name, text))

@@ -36,15 +36,35 @@ static const DgOption options[] = {
 	{0},
 };
 
+static _Noreturn void
+point_to_import(const char *path)
+{
+	dg_fatal(
+		"%s is a schema, not a sample: \"driftguard import\" reads it. To take it as a sample, give --file-format",
+		path);
+}
+
+/* YAML is no format of samples, so it has no shape to look at. */
 static void
-refuse_schema_file(DgDatabase *database, const char *path, const char *shape)
+refuse_yaml_schema(const char *path, DgNamedFile file)
+{
+	static const char *const marks[] = {"openapi:", "$schema:", "DataContract", "models:"};
+	const char *suffix = file.name != NULL ? strrchr(file.name, '.') : NULL;
+
+	if (suffix == NULL || (strcasecmp(suffix, ".yaml") != 0 && strcasecmp(suffix, ".yml") != 0))
+		return;
+	for (int i = 0; i < DG_LENGTH_OF(marks); i++)
+		if (memmem(file.bytes, file.length, marks[i], strlen(marks[i])) != NULL)
+			point_to_import(path);
+}
+
+static void
+refuse_json_schema(DgDatabase *database, const char *path, const char *shape)
 {
 	PGresult *result = dg_run_query(database, IS_SCHEMA_SQL, DG_PARAMETERS(DG_AS_TEXT(shape)));
 
 	if (strcmp(PQgetvalue(result, 0, 0), "t") == 0)
-		dg_fatal(
-			"%s is a schema, not a sample: \"driftguard import\" reads it. To take it as a sample, give --file-format",
-			path);
+		point_to_import(path);
 	PQclear(result);
 }
 
@@ -57,10 +77,13 @@ take_samples(DgDatabase *database, const char *name, const char *path, DgDocumen
 	dg_require_unpacked(&documents);
 	for (int i = 0; i < documents.unpacked.count; i++)
 	{
-		char *shape = dg_infer_shape(database, &documents, i, how);
+		char *shape;
 
 		if (how.format == NULL)
-			refuse_schema_file(database, path, shape);
+			refuse_yaml_schema(path, documents.unpacked.files[i]);
+		shape = dg_infer_shape(database, &documents, i, how);
+		if (how.format == NULL)
+			refuse_json_schema(database, path, shape);
 		if (!dg_try_execute(database, learns || i > 0 ? LEARN_SQL : DEFINE_SQL,
 							DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_TEXT(shape))))
 			dg_fatal("%s: %s", dg_document_title(&documents, i), database->error);
