@@ -4,7 +4,6 @@
 
 #include "program/commands/commands.h"
 #include "program/commands/import_plan.h"
-#include "program/support/assets.h"
 #include "program/support/database.h"
 #include "program/support/file.h"
 #include "program/support/json.h"
@@ -113,6 +112,9 @@ run_import(DgArguments paths)
 	database = dg_connect();
 	names = dg_allocated(json_object_new_array());
 	dg_execute(database, "BEGIN", DG_NO_PARAMETERS);
+
+	/* The planner overrates the plan's query, and compiling it would take seconds. */
+	dg_execute(database, "SET LOCAL jit = off", DG_NO_PARAMETERS);
 	before = dg_run_query(database, "SELECT @extschema@.drift_export()", DG_NO_PARAMETERS);
 	if (prunes)
 		prunable = dg_run_query(database, dg_import_prune_sql,

@@ -4,7 +4,11 @@
 
 #include <libpq-fe.h>
 
-/* plan is the result of queries/import_plan.sql. */
+/* From queries/, which the build turns into strings. */
+extern const char dg_import_plan_sql[];
+extern const char dg_import_prune_sql[];
+
+/* plan is the result of dg_import_plan_sql. */
 extern void dg_print_import_plan(const PGresult *plan);
 
 #endif

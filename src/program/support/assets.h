@@ -3,8 +3,6 @@
 #define DG_PROGRAM_ASSETS_H
 
 extern const char dg_compare_sql[];
-extern const char dg_import_plan_sql[];
-extern const char dg_import_prune_sql[];
 extern const char dg_migration_sql[];
 extern const char dg_relations_sql[];
 extern const char dg_report_css[];
