@@ -11,10 +11,13 @@
 #include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
 #include "nodes/plannodes.h"
 #include "optimizer/optimizer.h"
+#include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
+#include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
 #include "catalog/deparse.h"
@@ -90,6 +93,34 @@ is_unprintable(const DgReading *reading, Oid class_id, Oid object_id, List *vari
 	return dg_names_changed_object(reading->catalog, class_id, object_id, reading->relation->oid);
 }
 
+static bool
+is_busy_row_type(Oid type)
+{
+	Oid element = get_base_element_type(type);
+	Oid relation = get_typ_typrelid(getBaseType(OidIsValid(element) ? element : type));
+
+	if (!OidIsValid(relation))
+		return false;
+	if (!ConditionalLockRelationOid(relation, AccessShareLock))
+		return true;
+	UnlockRelationOid(relation, AccessShareLock);
+	return false;
+}
+
+/* To print a row or one of its fields, the deparser locks the relation behind the row's type. */
+static bool
+has_busy_row_type(Node *node, void *context)
+{
+	Node *row;
+
+	if (node == NULL)
+		return false;
+	row = IsA(node, FieldSelect) ? (Node *) ((FieldSelect *) node)->arg : node;
+	if ((row != node || IsA(node, Const) || IsA(node, RowExpr)) && is_busy_row_type(exprType(row)))
+		return true;
+	return expression_tree_walker(node, has_busy_row_type, context);
+}
+
 Node *
 dg_tree_of(Datum stored)
 {
@@ -105,6 +136,11 @@ dg_catalog_print(DgReading *reading, Oid class_id, Oid object_id, Node *tree)
 	if (tree == NULL)
 		return NULL;
 	if (reading->catalog->changed && is_unprintable(reading, class_id, object_id, variables))
+		return DG_UNREADABLE_SQL;
+
+	/* Only the guard's catalogs come in pairs, and only a commit must not wait. */
+	if ((reading->catalog->past || reading->catalog->present) && has_busy_row_type(tree, NULL) &&
+		!dg_is_worth_waiting(reading, class_id, object_id))
 		return DG_UNREADABLE_SQL;
 
 	foreach(cell, variables)

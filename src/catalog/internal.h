@@ -114,6 +114,9 @@ extern const char *dg_catalog_deparse(DgReading *reading, Oid class_id, Oid obje
 /* The same for an expression that names no column, in a catalog that is not a past one. */
 extern const char *dg_catalog_deparse_default(DgCatalog *catalog, const char *tree);
 
+/* If printing the object would wait for a busy relation, is its text needed that much? */
+extern bool dg_is_worth_waiting(const DgReading *reading, Oid class_id, Oid object_id);
+
 /* Puts in force, and takes away, the settings under which names and constants are printed. */
 extern void dg_catalog_fix_settings(DgCatalog *catalog);
 extern void dg_catalog_restore_settings(DgCatalog *catalog);

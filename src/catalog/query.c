@@ -45,8 +45,8 @@ names_changed_object(const DgReading *reading, DgCatalog *past, Oid class_id, Oi
  * A wait at commit could be a deadlock that the transaction did not ask for. None is needed if the
  * text is as it was before the transaction. If the transaction wrote it, it has the locks already.
  */
-static bool
-is_worth_waiting(const DgReading *reading, Oid class_id, Oid object_id)
+bool
+dg_is_worth_waiting(const DgReading *reading, Oid class_id, Oid object_id)
 {
 	DgCatalog *catalog = reading->catalog;
 
@@ -66,7 +66,7 @@ lock_relations(const DgReading *reading, Oid class_id, Oid object_id, List *rela
 	{
 		if (!ConditionalLockRelationOid(lfirst_oid(cell), AccessShareLock))
 		{
-			if (!is_worth_waiting(reading, class_id, object_id))
+			if (!dg_is_worth_waiting(reading, class_id, object_id))
 				return false;
 			LockRelationOid(lfirst_oid(cell), AccessShareLock);
 		}

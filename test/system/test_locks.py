@@ -114,6 +114,21 @@ def test_a_held_contract_still_refuses_a_break(moods):
         moods.execute("ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'")
 
 
+def test_a_commit_does_not_wait_for_the_table_behind_a_row_type(db):
+    db.execute(
+        "CREATE TABLE address (zip int);"
+        "CREATE TABLE t (n int, home address DEFAULT '(1)' CONSTRAINT zip CHECK ((home).zip > 0));"
+        "SELECT drift_capture('t')"
+    )
+    session(db, "BEGIN; LOCK address")
+    migrator = session(db, "SET lock_timeout = '1s'")
+    migrator.execute("ALTER TABLE t SET (fillfactor = 90)")
+    assert db.execute("SELECT summary FROM driftguard.events") == []
+    for ddl in ("DROP n", "DROP CONSTRAINT zip"):
+        with fails():
+            migrator.execute(f"ALTER TABLE t {ddl}")
+
+
 def test_a_locked_store_fails_a_commit_within_statement_timeout(moods):
     session(moods, "BEGIN; LOCK driftguard.contract")
     migrator = session(moods, "BEGIN; ALTER TABLE a ADD x int; SET statement_timeout = '1s'")

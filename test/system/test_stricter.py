@@ -20,6 +20,7 @@ EXPORT = "(drift_export('t')::jsonb #- '{contracts, 0, mode}')::text"
 STRICTER = [
     rules('"constrained_columns": true'),
     rules('"allow_drop": false'),
+    rules('"protect_writers": true'),
     rules('"accept_compatible": true'),
     column("b", '"not_null": true'),
     column("b", '"required": true'),
