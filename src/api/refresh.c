@@ -66,17 +66,20 @@ lock_and_refresh(FunctionCallInfo fcinfo, int64 id, bool is_one_of_all)
 {
 	DgContract *seen = dg_contract_with_id(id);
 	List *locked = NIL;
+	DgCatalog *catalog;
 	DgRelation *relation;
 	DgContract *contract;
 
 	if (seen == NULL || !needs_refresh(seen))
 		return;
-	relation = dg_lock_relation_into(seen->relation, &locked);
+	catalog = dg_catalog_open();
+	relation = dg_catalog_find(catalog, seen->relation);
+	dg_catalog_close(catalog);
 	if (relation == NULL)
 		pass_over(seen, "its relation is missing");
 	else if ((!is_one_of_all || may_refresh(seen, relation)) &&
-			 (contract = dg_contract_lock_row(id)) != NULL && needs_refresh(contract) &&
-			 dg_same(dg_relation_text(contract->relation), dg_relation_text(seen->relation)))
+			 (contract = dg_contract_lock_into(id, &locked)) != NULL && needs_refresh(contract) &&
+			 (relation = dg_lock_relation_into(contract->relation, &locked)) != NULL)
 		refresh(fcinfo, contract, relation);
 	if (is_one_of_all)
 		dg_unlock_relations(locked);

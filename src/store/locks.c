@@ -130,13 +130,13 @@ dg_contract_try_lock_row(int64 id, bool *is_locked)
 }
 
 /* Locking the row proves that the contract was not bound elsewhere since it was read. */
-DgContract *
-dg_contract_lock_to_bind(const DgContract *contract, DgRelationName relation)
+static DgContract *
+lock_contract(int64 id, DgRelationName relation, List **locked)
 {
 	DgContract *latest;
 
 	PreventCommandIfReadOnly("a change to a contract");
-	while ((latest = dg_contract_with_id(contract->id)) != NULL)
+	while ((latest = dg_contract_with_id(id)) != NULL)
 	{
 		DgRelation *bound = find_latest(latest->relation);
 		List *oids = dg_lock_relations(list_make2(bound, find_latest(relation)));
@@ -144,14 +144,34 @@ dg_contract_lock_to_bind(const DgContract *contract, DgRelationName relation)
 
 		if (is_same_relation(bound, find_latest(latest->relation)) &&
 			dg_store_try_lock_row("contract", &latest->row, &holder))
+		{
+			*locked = list_concat(*locked, oids);
 			return latest;
+		}
 		dg_unlock_relations(oids);
 		if (TransactionIdIsValid(holder))
 			XactLockTableWait(holder, NULL, NULL, XLTW_None);
 		CHECK_FOR_INTERRUPTS();
 	}
-	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-			errmsg("contract \"%s\" does not exist", contract->name));
+	return NULL;
+}
+
+DgContract *
+dg_contract_lock_into(int64 id, List **oids)
+{
+	return lock_contract(id, (DgRelationName){0}, oids);
+}
+
+DgContract *
+dg_contract_lock_to_bind(const DgContract *contract, DgRelationName relation)
+{
+	List *oids = NIL;
+	DgContract *locked = lock_contract(contract->id, relation, &oids);
+
+	if (locked == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("contract \"%s\" does not exist", contract->name));
+	return locked;
 }
 
 DgContract *

@@ -35,7 +35,10 @@ extern DgContract *dg_contract_try_lock_row(int64 id, bool *is_locked);
 /* Takes both of a writer's locks. Raises if the contract was dropped meanwhile. */
 extern DgContract *dg_contract_lock(const DgContract *contract);
 
-/* The same, and locks the relation that the contract is about to be bound to. */
+/* The same, but it returns NULL for that, and adds to a list for dg_unlock_relations. */
+extern DgContract *dg_contract_lock_into(int64 id, List **oids);
+
+/* dg_contract_lock, which also locks the relation that the contract is to be bound to. */
 extern DgContract *dg_contract_lock_to_bind(const DgContract *contract, DgRelationName relation);
 
 #endif

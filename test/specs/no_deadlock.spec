@@ -34,6 +34,8 @@ session two
 step t_add_label	{ ALTER TYPE mood ADD VALUE 'glad'; }
 step t_accept_b		{ SELECT drift_accept('b'); }
 step t_define_b		{ SELECT drift_define('b', drift_shape('b'), 'b'); }
+step t_age_b		{ UPDATE driftguard.contract SET shape = shape - 'shape_version' WHERE name = 'b'; }
+step t_refresh		{ SELECT * FROM drift_refresh('b'); }
 step t_capture		{ SELECT drift_capture('a', 'copy', 'off'); }
 step t_capture_shop	{ SELECT drift_capture_schema('shop'); }
 teardown
@@ -48,6 +50,7 @@ permutation o_accept_b t_add_label o_alter_a o_commit
 # Who waits for a contract or a name holds no lock on the table meanwhile.
 permutation o_accept_b t_accept_b o_alter_b o_commit
 permutation o_accept_b t_define_b o_alter_b o_commit
+permutation t_age_b o_accept_b t_refresh o_alter_b o_commit
 permutation o_capture t_capture o_alter_a o_commit
 
 # Nor does the capture of a schema hold one table while it waits for another.

@@ -38,6 +38,10 @@ def test_each_subject(shop):
         ("ALTER ROLE postgres SET driftguard.guard = off", "driftguard.guard", "warning", "role"),
         ("UPDATE pg_extension SET extversion = '0.1.9'", "extension update", "warning", "UPDATE"),
         ("CREATE PUBLICATION p FOR ALL TABLES", "publications", "warning", "p carries"),
+        (
+            "UPDATE driftguard.contract SET shape = shape - 'shape_version'",
+            "contracts", "warning", "drift_refresh() is needed by t",
+        ),
         ("UPDATE driftguard.connection SET failures = 2", "connections", "warning", "drop"),
         ("UPDATE driftguard.connection SET failures = 5", "connections", "critical", "drop"),
         ("UPDATE driftguard.channel SET failures = 1", "channels", "warning", "alerts"),

@@ -20,7 +20,6 @@ EXPORT = "(drift_export('t')::jsonb #- '{contracts, 0, mode}')::text"
 STRICTER = [
     rules('"constrained_columns": true'),
     rules('"allow_drop": false'),
-    rules('"protect_writers": true'),
     rules('"accept_compatible": true'),
     column("b", '"not_null": true'),
     column("b", '"required": true'),
@@ -40,6 +39,7 @@ STRICTER = [
 LOOSER = [
     rules('"allow_widening": true, "treat_renames_as_breaking": false, "type_match": "family"'),
     rules('"constrained_columns": false'),
+    rules('"protect_writers": false'),
     column("a", '"not_null": false'),
     column("a", '"required": false'),
     column("a", '"severity": "ignore"'),
@@ -75,7 +75,7 @@ def test_every_route(db):
         f"SELECT drift_grant('{owner}', 'editor'), drift_grant('{editor}', 'editor');"
         "SELECT drift_capture('t'), drift_deprecate('t', 'd', '2999-01-01'),"
         + ",".join([
-            rules('"allow_drop": true'),
+            rules('"allow_drop": true, "protect_writers": true'),
             column("b", '"required": false'),
             column("c", '"severity": "warning"'),
         ])
@@ -88,6 +88,27 @@ def test_every_route(db):
 
     db.execute("SELECT drift_alter('t', mode => 'warn')")
     assert [call for call in STRICTER if outcome(db, editor, call) == DENIED] == []
+
+
+def test_a_refresh_takes_the_owner(db):
+    editor = f"editor_{db.name}"
+    db.execute(
+        f"CREATE ROLE {editor}; CREATE TABLE t (a int); GRANT SELECT ON t TO {editor};"
+        f"SELECT drift_capture('t'), drift_grant('{editor}', 'editor');"
+        f"SELECT drift_define('t', {STORED} - 'shape_version')"
+    )
+    assert outcome(db, editor, "drift_refresh('t')") == DENIED
+    assert outcome(db, editor, "drift_define('t', drift_shape('t'))") == DENIED
+    assert outcome(db, editor, "drift_watch('public', 'enforce')") == DENIED
+
+
+def test_a_watch_does_not_enforce_another_role_s_table(db):
+    editor = f"editor_{db.name}"
+    db.execute(
+        f"CREATE ROLE {editor}; CREATE SCHEMA s AUTHORIZATION {editor}; CREATE TABLE s.t (a int);"
+        f"GRANT SELECT ON s.t TO {editor}; SELECT drift_watch('s'), drift_grant('{editor}', 'editor')"
+    )
+    assert outcome(db, editor, "drift_watch('s', 'enforce')") == DENIED
 
 
 def test_a_contract_that_waits_for_its_relation_takes_the_schema(db):
