@@ -98,7 +98,7 @@ def test_reviewing_a_closed_event_is_no_error(shop, review, status):
 @pytest.mark.parametrize("rule", ["allow_rebuild", "allow_drop"])
 def test_a_loss_is_told_only_if_it_lasts(shop, mode, rule):
     shop.execute(VIEW)
-    shop.execute("SELECT drift_capture('v', mode => %s, rules => %s)", [mode, f'{{"{rule}": true}}'])
+    shop.execute("SELECT drift_capture('v', 'v', %s, %s)", [mode, f'{{"{rule}": true}}'])
     listener = shop.connect()
     listener.cursor().execute("LISTEN driftguard")
 

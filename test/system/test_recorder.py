@@ -99,7 +99,8 @@ def test_the_owner_drops_the_database_with_force(own_cluster):
     db.execute("ALTER DATABASE shop OWNER TO owner; ALTER TABLE t0 OWNER TO owner")
     db.execute("GRANT ALL ON driftguard.event TO owner")
     db.close()
-    db.connect("owner", autocommit=False).cursor().execute("LOCK driftguard.event")
+    holder = db.connect("owner", autocommit=False)
+    holder.cursor().execute("LOCK driftguard.event IN EXCLUSIVE MODE")
     with ThreadPoolExecutor() as pool:
         refused = pool.submit(db.connect("owner").cursor().execute, BREAK)
         wait_for_recorder(own_cluster, "wait_event_type = 'Lock'")

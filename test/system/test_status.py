@@ -17,7 +17,8 @@ def shop(db):
         "CREATE TABLE t (a int); SELECT drift_capture('t');"
         "SELECT drift_define('feed', drift_infer('a=1', 'kv'));"
         "SELECT drift_channel_create('alerts', 'slack', 'gAAAAAa');"
-        """SELECT drift_connection_create('drop', 'minio', 'feed', '{"bucket_name": "b"}', 'gAAAAAb')"""
+        "SELECT drift_connection_create('drop', 'minio', 'feed',"
+        """ '{"bucket_name": "b"}', 'gAAAAAb')"""
     )
     return db
 
@@ -53,7 +54,9 @@ def test_each_subject(shop):
 
 
 def test_a_long_list_is_cut_short(shop):
-    shop.execute("SELECT drift_channel_create('c' || n, 'slack', 'gAAAAAa') FROM generate_series(1, 9) n")
+    shop.execute(
+        "SELECT drift_channel_create('c' || n, 'slack', 'gAAAAAa') FROM generate_series(1, 9) n"
+    )
     shop.execute("UPDATE driftguard.channel SET failures = 1")
     assert shop.execute(AMISS)[0][2].endswith("c4 is failing (1 in a row); and 5 more")
 
@@ -79,7 +82,10 @@ def test_who_may_see_what(shop):
 
 @pytest.mark.parametrize(
     "switch",
-    ["ALTER EVENT TRIGGER driftguard_guard DISABLE", "ALTER DATABASE {} SET driftguard.guard = off"],
+    [
+        "ALTER EVENT TRIGGER driftguard_guard DISABLE",
+        "ALTER DATABASE {} SET driftguard.guard = off",
+    ],
 )
 def test_the_program(shop, switch):
     printed = shop.run("driftguard", "status").stdout.splitlines()[1:]

@@ -106,7 +106,8 @@ def test_a_watch_does_not_enforce_another_role_s_table(db):
     editor = f"editor_{db.name}"
     db.execute(
         f"CREATE ROLE {editor}; CREATE SCHEMA s AUTHORIZATION {editor}; CREATE TABLE s.t (a int);"
-        f"GRANT SELECT ON s.t TO {editor}; SELECT drift_watch('s'), drift_grant('{editor}', 'editor')"
+        f"GRANT SELECT ON s.t TO {editor};"
+        f"SELECT drift_watch('s'), drift_grant('{editor}', 'editor')"
     )
     assert outcome(db, editor, "drift_watch('s', 'enforce')") == DENIED
 
