@@ -39,7 +39,6 @@ STRICTER = [
 LOOSER = [
     rules('"allow_widening": true, "treat_renames_as_breaking": false, "type_match": "family"'),
     rules('"constrained_columns": false'),
-    rules('"protect_writers": false'),
     column("a", '"not_null": false'),
     column("a", '"required": false'),
     column("a", '"severity": "ignore"'),
