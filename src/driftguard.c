@@ -6,6 +6,7 @@
 
 #include "document/document.h"
 #include "guard/guard.h"
+#include "observe/observe.h"
 #include "server/settings.h"
 #include "store/access.h"
 #include "store/notify.h"
@@ -53,6 +54,7 @@ _PG_init(void)
 							 "When off, it discards them and keeps its own.", &copy_store, false,
 							 PGC_SUSET, 0, NULL, NULL, NULL);
 	dg_document_init();
+	dg_observe_init();
 	MarkGUCPrefixReserved("driftguard");
 
 	/* Transaction callbacks run last to first, and the guard's may ask for a notification. */

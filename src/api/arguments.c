@@ -8,6 +8,7 @@
 #include "api/arguments.h"
 #include "server/shape_json.h"
 #include "store/annotations.h"
+#include "store/installation.h"
 #include "store/former_names.h"
 
 #define MAX_RESULT_COLUMNS 16
@@ -57,8 +58,13 @@ dg_include_argument(FunctionCallInfo fcinfo, int position)
 DgRules
 dg_rules_argument(FunctionCallInfo fcinfo, int position)
 {
-	return dg_has_argument(fcinfo, position) ? dg_rules_from_jsonb(PG_GETARG_JSONB_P(position))
-											 : (DgRules){0};
+	DgRules rules = {0};
+
+	if (dg_has_argument(fcinfo, position))
+		rules = dg_rules_from_jsonb(PG_GETARG_JSONB_P(position));
+	if (rules.unused_period != NULL)
+		dg_require_updated_store("the rule allow_unused");
+	return rules;
 }
 
 List *

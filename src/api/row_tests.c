@@ -12,6 +12,7 @@
 #include "core/compare/match.h"
 #include "core/shape/types.h"
 #include "judge/check.h"
+#include "observe/statements.h"
 
 PG_FUNCTION_INFO_V1(drift_test);
 
@@ -115,14 +116,19 @@ test_contract(FunctionCallInfo fcinfo, DgContract *contract)
 	SetUserIdAndSecContext(caller, security_context);
 }
 
+static void
+test_contracts(void *call)
+{
+	ListCell *cell;
+
+	foreach(cell, dg_contracts_argument(call, DG_VIEWER))
+		test_contract(call, lfirst(cell));
+}
+
 Datum
 drift_test(PG_FUNCTION_ARGS)
 {
-	List *contracts = dg_contracts_argument(fcinfo, DG_VIEWER);
-	ListCell *cell;
-
 	InitMaterializedSRF(fcinfo, 0);
-	foreach(cell, contracts)
-		test_contract(fcinfo, lfirst(cell));
+	dg_run_unobserved(test_contracts, fcinfo);
 	PG_RETURN_VOID();
 }

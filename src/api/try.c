@@ -15,6 +15,7 @@
 #include "core/compare/report.h"
 #include "guard/dry_run.h"
 #include "judge/excuses.h"
+#include "observe/statements.h"
 
 #define LARGE_TABLE_MB 10
 
@@ -108,6 +109,12 @@ migrate(void *argument)
 	SPI_finish();
 }
 
+static void
+migrate_unobserved(void *trial)
+{
+	dg_run_unobserved(migrate, trial);
+}
+
 /* Returns the migration's error, or NULL. */
 static ErrorData *
 migrate_and_roll_back(Trial *trial, bool allows_rewrite)
@@ -121,7 +128,7 @@ migrate_and_roll_back(Trial *trial, bool allows_rewrite)
 	stops_large_rewrites = !allows_rewrite;
 	PG_TRY();
 	{
-		dg_dry_run(trial->org, migrate, return_new_drift, trial);
+		dg_dry_run(trial->org, migrate_unobserved, return_new_drift, trial);
 	}
 	PG_CATCH();
 	{

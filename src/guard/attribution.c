@@ -3,6 +3,7 @@
 
 #include "guard/attribution.h"
 #include "guard/commands.h"
+#include "observe/unused.h"
 
 static const char *
 actor_with_ownership(DgTouched relation)
@@ -32,6 +33,8 @@ dg_is_refused(const DgJudgement *judgement)
 DgDrift
 dg_drift_by_ddl(const DgJudgement *judgement, DgChanges changes)
 {
+	for (int i = 0; i < changes.count; i++)
+		changes.items[i].used_by = dg_who_is_hurt(judgement, &changes.items[i]);
 	return (DgDrift){
 		.contract = judgement->contract,
 		.changes = changes,

@@ -7,6 +7,7 @@
 #include "server/document_json.h"
 #include "server/json_member.h"
 #include "server/object_json.h"
+#include "server/period.h"
 #include "server/shape_json.h"
 
 #define DATE_PATTERN "[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"
@@ -195,6 +196,13 @@ read_rules(const JsonbValue *object)
 			dg_fail(DG_INVALID, "unknown rule \"%s\"", dg_json_string(&member.key));
 		if (rule == DG_EXACT_TYPES)
 			rules.values[rule] = dg_member_choice(&member, type_matches, DG_LENGTH(type_matches));
+		else if (rule == DG_ALLOW_UNUSED && dg_member_is_stated(&member) &&
+				 (member.value.type != jbvBool || member.value.val.boolean))
+		{
+			rules.values[rule] = DG_YES;
+			rules.unused_period = member.value.type == jbvBool ? "true" : dg_member_string(&member);
+			(void) dg_period_read(rules.unused_period, dg_rule_names[rule]);
+		}
 		else
 			rules.values[rule] = dg_member_flag(&member);
 	}

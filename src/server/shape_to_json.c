@@ -82,7 +82,7 @@ put_rules(JsonbParseState **state, const DgRules *rules)
 {
 	static const DgRules none;
 
-	if (memcmp(rules, &none, sizeof(DgRules)) == 0)
+	if (memcmp(rules->values, none.values, sizeof(none.values)) == 0)
 		return;
 	dg_json_begin(state, "rules", WJB_BEGIN_OBJECT);
 	for (int rule = 0; rule < DG_RULE_COUNT; rule++)
@@ -91,6 +91,8 @@ put_rules(JsonbParseState **state, const DgRules *rules)
 
 		if (rule == DG_EXACT_TYPES && value != DG_UNSTATED)
 			dg_json_put_string(state, dg_rule_names[rule], value == DG_YES ? "exact" : "family");
+		else if (rule == DG_ALLOW_UNUSED && value == DG_YES)
+			dg_json_put_string(state, dg_rule_names[rule], rules->unused_period);
 		else
 			dg_json_put_flag(state, dg_rule_names[rule], value);
 	}

@@ -11,6 +11,7 @@
 #include "utils/timestamp.h"
 
 #include "core/support/map.h"
+#include "server/period.h"
 #include "server/shape_json.h"
 #include "server/strictness.h"
 
@@ -29,6 +30,7 @@ static const DgTristate looser_values[DG_RULE_COUNT] = {
 	[DG_IGNORE_ABSENT_OPTIONAL] = DG_YES,
 	[DG_ALLOW_REBUILD] = DG_YES,
 	[DG_ALLOW_DROP] = DG_YES,
+	[DG_ALLOW_UNUSED] = DG_YES,
 	[DG_ACCEPT_COMPATIBLE] = DG_NO, /* it makes clauses of what is added */
 	[DG_IGNORE_CASE] = DG_YES,
 	[DG_CHECK_VALUES] = DG_NO,
@@ -228,5 +230,9 @@ dg_stricter_part(const DgShape *old, const DgShape *new)
 		if (dg_shape_rule(old, rule) != dg_shape_rule(new, rule) &&
 			looser_values[rule] != (dg_shape_rule(new, rule) ? DG_YES : DG_NO))
 			return dg_rule_names[rule];
+	if (old->rules.unused_period != NULL &&
+		dg_period_read(new->rules.unused_period, dg_rule_names[DG_ALLOW_UNUSED]) >
+			dg_period_read(old->rules.unused_period, dg_rule_names[DG_ALLOW_UNUSED]))
+		return dg_rule_names[DG_ALLOW_UNUSED];
 	return stricter_key(&dg_shape_to_jsonb(old)->root, &dg_shape_to_jsonb(new)->root);
 }

@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "utils/inval.h"
 
 #include "server/compat.h"
 #include "server/shape_json.h"
@@ -46,6 +47,20 @@ dg_contract_version(const DgContract *contract, int version)
 	return dg_shape_from_stored(dg_cell(rows, 0, 0).datum);
 }
 
+/* Open connections then look again for columns to warn of, on standbys too. */
+static void
+announce_deprecations(const DgContract *contract)
+{
+	bool has_any = false;
+	Oid relation;
+
+	for (int i = 0; i < contract->shape->columns.count; i++)
+		has_any |= contract->shape->columns.items[i].deprecation.until != NULL;
+	if (has_any && contract->relation.name != NULL &&
+		OidIsValid(relation = dg_relation_id_of(contract->relation)))
+		CacheInvalidateRelcacheByRelid(relation);
+}
+
 static void
 insert_version(const DgContract *contract, DgValue shape, DgRevision revision)
 {
@@ -57,6 +72,7 @@ insert_version(const DgContract *contract, DgValue shape, DgRevision revision)
 			 DG_VALUES(dg_int8(contract->id), dg_int4(contract->version), shape,
 					   dg_text(revision.reason), dg_text(revision.summary), dg_text(revision.note),
 					   dg_text(author)));
+	announce_deprecations(contract);
 }
 
 DgContract *

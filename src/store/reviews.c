@@ -137,8 +137,8 @@ dg_events_settle(const DgContract *contract, DgChanges accepted)
 	DgRows events = dg_query(
 		"SELECT id, ctid FROM driftguard.event WHERE org = $1 AND contract = $2 AND contract_id = $3"
 		" AND status = 'pending' AND source = target AND NOT EXISTS ("
-		" SELECT item - 'confidence' FROM driftguard.report_items(report) item EXCEPT"
-		" SELECT item - 'confidence' FROM driftguard.report_items($4) item)",
+		" SELECT item - 'confidence' - 'used_by' FROM driftguard.report_items(report) item EXCEPT"
+		" SELECT item - 'confidence' - 'used_by' FROM driftguard.report_items($4) item)",
 		DG_VALUES(dg_text(contract->org), dg_text(contract->name), dg_int8(contract->id),
 				  dg_jsonb_from_text(dg_report(accepted))));
 

@@ -69,6 +69,7 @@ typedef struct DgChange
 	const char *expected; /* may be NULL */
 	const char *actual;	  /* may be NULL */
 	const char *message;
+	const char *used_by; /* who it would hurt, where the guard knows */
 	int points;
 	DgSeverity severity;
 	bool violates;

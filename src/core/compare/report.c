@@ -56,6 +56,7 @@ add_item(json_object *array, const DgChange *change)
 		   put_text(item, "severity", dg_severity_names[change->severity]) &&
 		   put(item, "violates", json_object_new_boolean(change->violates)) &&
 		   put_text(item, "message", change->message) &&
+		   (change->used_by == NULL || put_text(item, "used_by", change->used_by)) &&
 		   (change->code != DG_COLUMN_RENAMED || put_confidence(item, change->confidence));
 }
 

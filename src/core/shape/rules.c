@@ -10,6 +10,7 @@ const char *const dg_rule_names[] = {
 	[DG_IGNORE_ABSENT_OPTIONAL] = "ignore_absent_optional",
 	[DG_ALLOW_REBUILD] = "allow_rebuild",
 	[DG_ALLOW_DROP] = "allow_drop",
+	[DG_ALLOW_UNUSED] = "allow_unused",
 	[DG_ACCEPT_COMPATIBLE] = "accept_compatible",
 	[DG_IGNORE_CASE] = "ignore_case",
 	[DG_CHECK_VALUES] = "check_values",
@@ -24,6 +25,8 @@ dg_rules_merge(DgRules base, DgRules overrides)
 	for (int rule = 0; rule < DG_RULE_COUNT; rule++)
 		if (overrides.values[rule] != DG_UNSTATED)
 			base.values[rule] = overrides.values[rule];
+	if (overrides.values[DG_ALLOW_UNUSED] != DG_UNSTATED)
+		base.unused_period = overrides.unused_period;
 
 	if (base.values[DG_ALLOW_ADDITIONAL_COLUMNS] == DG_YES &&
 		base.values[DG_CONSTRAINED_COLUMNS] == DG_YES)

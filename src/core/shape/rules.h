@@ -14,6 +14,7 @@ typedef enum DgRule
 	DG_IGNORE_ABSENT_OPTIONAL,
 	DG_ALLOW_REBUILD,
 	DG_ALLOW_DROP,
+	DG_ALLOW_UNUSED,
 	DG_ACCEPT_COMPATIBLE,
 	DG_IGNORE_CASE,
 	DG_CHECK_VALUES,
@@ -35,6 +36,7 @@ typedef enum DgTristate
 typedef struct DgRules
 {
 	DgTristate values[DG_RULE_COUNT];
+	const char *unused_period; /* set while allow_unused is on */
 } DgRules;
 
 /* JSON keys, indexed by DgRule. */
