@@ -24,3 +24,6 @@
 \ir console/events.sql
 \ir console/contracts.sql
 \ir console/organisation.sql
+\ir dependants.sql
+\ir uses.sql
+\ir standbys.sql

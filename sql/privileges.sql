@@ -33,7 +33,8 @@ BEGIN
         SELECT 'ROUTINE', oid::regprocedure::text, proowner, proacl, false, 'EXECUTE',
                CASE WHEN proname LIKE 'drift\_%' OR proname LIKE 'service\_%'
                          OR proname LIKE 'api\_%'
-                         OR proname IN ('visible_org', 'report_items', 'severity_rank',
+                         OR proname LIKE 'visible\_%'
+                         OR proname IN ('report_items', 'severity_rank',
                                         'is_replicated_change', 'store_publications')
                     THEN 'PUBLIC' END,
                false

@@ -9,6 +9,7 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 
 DROP INDEX driftguard.event_inbox;
 \ir ../store/inbox_order.sql
+\ir ../store/standbys.sql
 
 \ir ../store/approvals.sql
 ALTER TABLE driftguard.contract ADD former_relations text[] NOT NULL DEFAULT '{}';

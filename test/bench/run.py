@@ -10,7 +10,9 @@ import importlib
 
 from measure import connect, value
 
-BENCHMARKS = ["checks", "expressions", "guard", "migrations", "growth", "documents", "webhook"]
+BENCHMARKS = [
+    "checks", "expressions", "guard", "migrations", "growth", "documents", "webhook", "observing",
+]
 
 
 def main() -> None:

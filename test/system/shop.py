@@ -58,6 +58,8 @@ SELECT drift_alter('feed', expect_every => '1 day');
 SELECT drift_connection_create('drop', 'minio', 'feed', '{"bucket_name": "b"}', 'gAAAAAb');
 SELECT driftguard.service_take_file(id, 'a.json', 2, now(), '{}', NULL) FROM driftguard.connection;
 
+INSERT INTO driftguard.standby VALUES (1, 'kept', now(), '[]'), (2, 'gone', now(), '[]');
+SELECT drift_standby_forget('gone');
 SELECT drift_set_service_role('pg_checkpoint');
 SELECT drift_grant('pg_monitor', 'viewer');
 SELECT drift_set_quota(100, 1000);

@@ -15,5 +15,6 @@ extern const DgCommand dg_serve_command;
 extern const DgCommand dg_connection_command;
 extern const DgCommand dg_channel_command;
 extern const DgCommand dg_key_command;
+extern const DgCommand dg_uses_command;
 
 #endif

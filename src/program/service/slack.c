@@ -134,9 +134,14 @@ add_changes(json_object *blocks, const json_object *message)
 
 	for (int i = 0; i < total && i < SHOWN_CHANGES; i++)
 	{
+		const json_object *change = json_object_array_get_idx(changes, i);
+		const char *users = dg_json_text(change, "used_by");
+		char *line = dg_sprintf("%s%s%s", dg_json_text(change, "message"), users ? "; " : "",
+								users ? users : "");
+
 		dg_bytes_puts(&text, i > 0 ? "\n• " : "• ");
-		append_escaped(&text, dg_json_text(json_object_array_get_idx(changes, i), "message"),
-					   LINE_BYTES);
+		append_escaped(&text, line, LINE_BYTES);
+		free(line);
 	}
 	if (total > SHOWN_CHANGES)
 		dg_bytes_printf(&text, "\nand %d more", total - SHOWN_CHANGES);

@@ -3,10 +3,12 @@
 # Statements that 0.1.0's declarations let through, but that need the new store. Each must raise
 # 55000 before the update and succeed after it. They run in this order in the shop of old_store.py.
 NEEDS_THE_UPDATE: list[str] = [
+    """SELECT drift_alter('orders', rules => '{"allow_unused": "30 days"}')""",
 ]
 
 # Statements that call new functions or pass new arguments. Each must succeed after the update.
 NEW_CALLS: list[str] = [
+    "SELECT * FROM drift_impact('orders', 'amount'), driftguard.uses, driftguard.standbys",
     "SELECT drift_import('models: []', list_kept => true)",
     "SELECT drift_import_model('new_model', 'SELECT 1 AS a', list_kept => true)",
     "SELECT drift_approve(max(id)) FROM driftguard.inbox WHERE blocked",
