@@ -17,7 +17,9 @@ def reading_of(db):
 
 
 def events(db):
-    return db.execute("SELECT source, report #>> '{changed,0,code}' FROM driftguard.events ORDER BY id")
+    return db.execute(
+        "SELECT source, report #>> '{changed,0,code}' FROM driftguard.events ORDER BY id"
+    )
 
 
 def test_a_reading_is_kept_by_define_and_used_from_then_on(db, tmp_path):
@@ -81,7 +83,8 @@ def test_packed_files(db, tmp_path):
     here = {"cwd": tmp_path}
     driftguard(db, "define", "loose", "both.zip", **here)
     driftguard(db, "define", "strict", "one.zip", **here)
-    found = results(db, "check", "loose", "strict", "-f", "both.zip", "-f", "b.csv.gz", code=1, **here)
+    files = ["-f", "both.zip", "-f", "b.csv.gz"]
+    found = results(db, "check", "loose", "strict", *files, code=1, **here)
     assert [(each["file"], each["name"]) for each in found if each["failed"]] == [
         ("both.zip/é.csv", "strict"), ("b.csv.gz", "strict")
     ]

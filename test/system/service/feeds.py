@@ -1,4 +1,4 @@
-"""Four invented partners: how each one's contract is set, and the files that it sends in a month."""
+"""Four invented partners: how each one's files are read, and what it sends in a month."""
 
 import gzip
 import json
@@ -53,7 +53,8 @@ CREATE TABLE payments (id integer PRIMARY KEY, payer varchar(20) NOT NULL, amoun
 def payments(day: int) -> bytes:
     return (
         f"HDR;NORTHBANK;{day}\nid;payer;amount;fee;paid_on\n"
-        f"{day}01;Müller;12.50;0.30;2026-06-{day:02}\n{day}02;Ærø Færge;7.25;NULL;2026-06-{day:02}\n"
+        f"{day}01;Müller;12.50;0.30;2026-06-{day:02}\n"
+        f"{day}02;Ærø Færge;7.25;NULL;2026-06-{day:02}\n"
         "TRL;2\n"
     ).encode("cp1252")
 
@@ -149,7 +150,7 @@ FEEDS = [
             2: swap("invoice:1", "invoice:2"),
             5: swap("Zoë", "Zoë & Co"),
             9: swap("<buyer>Zoë</buyer>", ""),
-            12: lambda file: (zipped({"[Content_Types].xml": b"", "xl/workbook.xml": b""}), ".xlsx"),
+            12: lambda file: (zipped({"[Content_Types].xml": b"", "xl/book.xml": b""}), ".xlsx"),
             16: swap("2026-06-16", "16.06.2026"),
             20: missing,
             22: swap("<quantity>5<", "<quantity>five<"),

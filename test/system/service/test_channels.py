@@ -213,7 +213,8 @@ def test_authorities_for_https(service, certificate, tmp_path):
         service.add_channel("hook", "webhook", receiver.url("/hook"))
         service.env.update(SSL_CERT_FILE="", SSL_CERT_DIR="")
         assert "peer certificate" in service.error_of(*test)
-        for file, folders in [(certificate, ""), ("", folder), ("", f"{service.temporary}:{folder}")]:
+        two_folders = f"{service.temporary}:{folder}"
+        for file, folders in [(certificate, ""), ("", folder), ("", two_folders)]:
             service.env.update(SSL_CERT_FILE=str(file), SSL_CERT_DIR=str(folders))
             service.run(*test)
         assert len(receiver.accepted("/hook")) == 3

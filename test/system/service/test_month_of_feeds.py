@@ -17,13 +17,15 @@ RULES = {"check_values": True, "strict_layout": True, "allow_additional_columns"
 def set_contract_up(service, feed: Feed) -> None:
     if feed.name == "payments":
         service.db.execute(PAYMENTS_TABLE + "; SELECT drift_capture('payments')")
-        service.db.execute("SELECT drift_alter('payments', reading => %s)", [json.dumps(feed.reading)])
+        service.db.execute("SELECT drift_alter('payments', reading => %s)",
+                           [json.dumps(feed.reading)])
     else:
         sample = service.folder / f"sample{feed.suffix}"
         sample.write_bytes(feed.usual(1))
         service.run("define", feed.name, sample, "--reading", json.dumps(feed.reading))
     if feed.name == "stock":
-        service.db.execute("""SELECT drift_alter_column('stock', 'stock.*.price', '{"type": "number"}')""")
+        service.db.execute("SELECT drift_alter_column('stock', 'stock.*.price', %s)",
+                           ['{"type": "number"}'])
     service.db.execute("SELECT drift_alter(%s, rules => %s, expect_every => '1 day')",
                        [feed.name, json.dumps(RULES)])
 
@@ -52,7 +54,8 @@ def test_a_month(service, receiver, request, route):
     service.add_channel("hook", "webhook", receiver.url("/hook"), "--min-severity", "minor")
     server = service.serve("--max-polls", "0")
     if route == "webhook":
-        tokens = {f.name: service.db.value("SELECT drift_monitor_create(%s)", [f.name]) for f in FEEDS}
+        monitors = "SELECT name, drift_monitor_create(name) FROM driftguard.contracts"
+        tokens = dict(service.db.execute(monitors))
     else:
         minio = request.getfixturevalue("minio")
         login = "".join(f"{name}={value}\n" for name, value in minio.credentials.items())
@@ -69,7 +72,8 @@ def test_a_month(service, receiver, request, route):
         files = dict(file for _, file in sent if file)
         if route == "webhook":
             for name, contents in files.items():
-                reply = server.post(f"{tokens[name.split('/')[0]]}?filename={quote(name)}", contents)
+                token = tokens[name.split("/")[0]]
+                reply = server.post(f"{token}?filename={quote(name)}", contents)
                 assert reply.status in (200, 415, 422)
         else:
             minio.put(files)
@@ -79,10 +83,11 @@ def test_a_month(service, receiver, request, route):
             "SELECT id FROM driftguard.events"
             " WHERE status = 'pending' AND report::text LIKE '%file_overdue%'"
         ) == []
-        service.db.execute("SELECT drift_resolve(id) FROM driftguard.events WHERE status = 'pending'")
+        service.db.execute("SELECT drift_resolve(id) FROM driftguard.inbox")
     service.wait_until_delivered()
 
-    alarms = [each.message for each in receiver.accepted("/hook") if each.message["type"] == "drift"]
+    messages = [each.message for each in receiver.accepted("/hook")]
+    alarms = [message for message in messages if message["type"] == "drift"]
     heard = {
         (alarm["contract"], "missing" if alarm["changes"][0]["code"] == "file_overdue"
          else alarm["source"].split("/")[1][:2]): alarm["summary"]
@@ -93,4 +98,5 @@ def test_a_month(service, receiver, request, route):
     assert {key: heard[key] for key in heard.keys() - expected} == {}
     assert expected - heard.keys() == set()
     assert len(alarms) == len(expected)
-    assert service.db.value("SELECT count(*) FROM driftguard.events WHERE violated") == len(expected)
+    violations = service.db.value("SELECT count(*) FROM driftguard.events WHERE violated")
+    assert violations == len(expected)

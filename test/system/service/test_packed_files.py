@@ -111,7 +111,8 @@ def test_packed_files_in_a_bucket(service, minio):
         "packed/c.zip": b"PK\3\4 and no more",
         "packed/d.json.gz": gzip.compress(CLEAN.ljust(MB + 1)),
     })
-    service.add_connection("in", "minio", {**minio.settings, "prefix": "packed/"}, minio.credentials)
+    settings = {**minio.settings, "prefix": "packed/"}
+    service.add_connection("in", "minio", settings, minio.credentials)
     service.db.execute("SELECT drift_set_quota(documents => 2)")
     assert "quota" in service.poll("in", "--max-file-size", "1", code=2)
     service.db.execute("SELECT drift_set_quota()")

@@ -39,7 +39,8 @@ def assert_no_state(pooler: PgBouncer, what: object) -> None:
 
 
 def test_no_command_leaves_session_state(service, pooler, ftp, receiver, tmp_path):
-    service.db.execute("SELECT drift_org_create('north'); SET LOCAL driftguard.org = north;" + ORDERS)
+    service.db.execute("SELECT drift_org_create('north')")
+    service.db.execute("SET LOCAL driftguard.org = north;" + ORDERS)
     ftp.put({"a.json": DRIFTING})
     sample = write(tmp_path / "sample.json", CLEAN.decode())
     broken = write(tmp_path / "broken.json", "{")
@@ -64,7 +65,8 @@ def test_no_command_leaves_session_state(service, pooler, ftp, receiver, tmp_pat
         (["channel", "add", "hook", "webhook"], receiver.url("/hook"), 0),
         (["channel", "list"], "", 0),
         (["channel", "test", "hook", *as_service], "", 0),
-        (["connection", "add", "in", "ftp", "feed", "host=127.0.0.1", f"port={ftp.port}"], login, 0),
+        (["connection", "add", "in", "ftp", "feed", "host=127.0.0.1", f"port={ftp.port}"],
+         login, 0),
         (["connection", "list"], "", 0),
         (["connection", "test", "in", *as_service], "", 0),
         (["connection", "poll", "in", *as_service], "", 0),

@@ -1,4 +1,4 @@
-"""Buckets and servers that need more than rclone's defaults, with Debian's rclone and a newer one."""
+"""Buckets and servers that need more than rclone's defaults, on two versions of it."""
 
 import gzip
 import http.client
@@ -103,7 +103,8 @@ def test_archived_objects_are_noted_once(service, minio, azurite, front, rclone)
     azurite.put(files)
     for name in list(files)[:-1]:
         azurite.archive(name)
-    for kind, settings, store in [("s3", front.settings, minio), ("azure", azurite.settings, azurite)]:
+    places = [("s3", front.settings, minio), ("azure", azurite.settings, azurite)]
+    for kind, settings, store in places:
         service.add_connection(kind, kind, {**settings, "prefix": cold}, store.credentials)
         assert service.poll(kind) == f"{kind}: 5 new files, 0 with drift, 4 unreadable"
         assert service.poll(kind) == f"{kind}: 0 new files, 0 with drift, 0 unreadable"
@@ -113,12 +114,13 @@ def test_archived_objects_are_noted_once(service, minio, azurite, front, rclone)
     assert service.db.value("SELECT sum(failures) FROM driftguard.connections") == 0
 
 
-def test_objects_with_a_content_encoding(service, minio, azurite, front, rclone):
+def test_objects_with_a_content_encoding(service, minio, azurite, rclone):
     files = {"encoded/a.json": gzip.compress(DRIFTING)}
     minio.put(files, "--header-upload", "Content-Encoding: gzip")
     azurite.put(files, {"x-ms-blob-content-encoding": "gzip"})
     for kind, store in [("s3", minio), ("minio", minio), ("gcs", minio), ("azure", azurite)]:
-        service.add_connection(kind, kind, {**store.settings, "prefix": "encoded/"}, store.credentials)
+        settings = {**store.settings, "prefix": "encoded/"}
+        service.add_connection(kind, kind, settings, store.credentials)
         assert service.poll(kind) == f"{kind}: 1 new file, 1 with drift, 0 unreadable"
 
 
