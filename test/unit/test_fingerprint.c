@@ -84,3 +84,59 @@ TEST(only_a_relation_has_a_fingerprint)
 	EXPECT_INT((long) dg_fingerprint(shape_of(DG_DECLARED, "id:integer")).length, 0);
 	EXPECT_INT((long) dg_fingerprint(shape_of(DG_JSON, "id:integer")).length, 0);
 }
+
+static DgShape *
+complete_table(void)
+{
+	DgShape *shape = table();
+	DgObject policy = {.kind = DG_POLICY};
+
+	shape->is_complete = true;
+	shape->include = DG_POLICIES;
+	dg_object_add(&policy, DG_P_NAME, "own");
+	dg_object_add(&policy, DG_P_USING, "(id > 0)");
+	DG_APPEND(shape->objects, policy);
+	return shape;
+}
+
+#define EXPECT_LIVE(expected, stored, change)                                                      \
+	do                                                                                             \
+	{                                                                                              \
+		DgBuffer bytes = dg_fingerprint(stored);                                                   \
+		DgShape *live = complete_table();                                                          \
+                                                                                                   \
+		live->change;                                                                              \
+		EXPECT(dg_fingerprint_matches(bytes.data, bytes.length, live) == (expected));              \
+	} while (0)
+
+/* A contract of release 0.1.0 does not state it, and stays on the quick path. */
+#define EXPECT_ONLY_IN_COMPLETE(change)                                                            \
+	do                                                                                             \
+	{                                                                                              \
+		EXPECT_LIVE(false, complete_table(), change);                                              \
+		EXPECT_LIVE(true, table(), change);                                                        \
+	} while (0)
+
+TEST(a_fingerprint_holds_what_only_a_complete_shape_states)
+{
+	EXPECT_LIVE(true, complete_table(), objects.items[0].values[DG_P_NAME] = words("other"));
+	EXPECT_ONLY_IN_COMPLETE(columns.items[1].identity = DG_IDENTITY_ALWAYS);
+	EXPECT_ONLY_IN_COMPLETE(columns.items[1].generated = "1");
+	EXPECT_ONLY_IN_COMPLETE(columns.items[1].domain_default = "1");
+	EXPECT_ONLY_IN_COMPLETE(columns.items[1].domain_checks = words("true"));
+	EXPECT_ONLY_IN_COMPLETE(columns.items[2].fields.items[0].collation = "c");
+	EXPECT_ONLY_IN_COMPLETE(constraints.items[0].options[DG_ON_DELETE] = DG_CASCADE);
+	EXPECT_ONLY_IN_COMPLETE(constraints.items[0].on_delete_columns = words("id"));
+	EXPECT_ONLY_IN_COMPLETE(row_security = DG_ROW_SECURITY_ENABLED);
+	EXPECT_ONLY_IN_COMPLETE(objects.items[0].values[DG_P_USING] = words("true"));
+	EXPECT_ONLY_IN_COMPLETE(objects.count--);
+	EXPECT_INT(dg_fingerprint_groups(dg_fingerprint(complete_table()).data), DG_POLICIES);
+}
+
+TEST(a_shape_that_states_only_some_details_has_no_fingerprint)
+{
+	DgShape *shape = table();
+
+	shape->columns.items[1].identity = DG_NO_IDENTITY;
+	EXPECT_INT((long) dg_fingerprint(shape).length, 0);
+}
