@@ -33,6 +33,7 @@ static const DgTristate looser_values[DG_RULE_COUNT] = {
 	[DG_ALLOW_UNUSED] = DG_YES,
 	[DG_ACCEPT_COMPATIBLE] = DG_NO, /* it makes clauses of what is added */
 	[DG_IGNORE_CASE] = DG_YES,
+	[DG_PROTECT_WRITERS] = DG_NO,
 	[DG_CHECK_VALUES] = DG_NO,
 	[DG_STRICT_LAYOUT] = DG_NO,
 	[DG_EXACT_TYPES] = DG_NO,

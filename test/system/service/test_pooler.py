@@ -71,6 +71,7 @@ def test_no_command_leaves_session_state(service, pooler, ftp, receiver, tmp_pat
         (["connection", "test", "in", *as_service], "", 0),
         (["connection", "poll", "in", *as_service], "", 0),
         (["key", "rotate", "-U", ROLE], "", 0),
+        (["uses", "merge", service.db.name, "-U", ROLE], "", 2),  # It is not a standby.
         (["connection", "drop", "in"], "", 0),
         (["channel", "drop", "hook"], "", 0),
     ]
