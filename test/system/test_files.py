@@ -46,7 +46,8 @@ def test_a_charset_counts_unless_the_contract_names_an_encoding(db, token):
 
 def test_a_connections_unreadable_files_are_events(db, token):
     db.execute("SELECT drift_connection_create('in', 'minio', 'feed', '{}', 'gAAAAAb')")
-    take = "SELECT driftguard.service_take_file(id, %s, 1, now(), %s, %s) FROM driftguard.connection"
+    take = """SELECT driftguard.service_take_file(id, %s, 1, now(), %s, %s)
+              FROM driftguard.connection"""
     assert db.value(take, ["a.csv", LATIN, None]) == "unreadable"
     assert db.value(take, ["b.csv", None, "too large"]) == "unreadable"
     assert db.value(take, ["c.csv", "id,größe\n3,4\n".encode(), None]) == "clean"
@@ -82,12 +83,13 @@ def test_the_service_checks_every_organisations_arrivals(db, token):
 
 def test_a_viewer_checks_a_file_and_records_nothing(db, token):
     db.execute("SELECT drift_grant('pg_monitor', 'viewer'); SET ROLE pg_monitor")
-    assert db.execute("SELECT violated, event_id FROM drift_check_file('feed', '')") == [(True, None)]
+    rows = db.execute("SELECT violated, event_id FROM drift_check_file('feed', '')")
+    assert rows == [(True, None)]
     assert db.value("SELECT last_file_at FROM driftguard.contracts") is None
 
 
 def test_an_open_check_keeps_no_other_file_waiting(cluster, db, token):
-    check = "SELECT severity FROM drift_check_file('feed', convert_to(E'id,größe\\n1,2\\n', 'UTF8'))"
+    check = "SELECT severity FROM drift_check_file('feed', E'id,größe\\n1,2\\n')"
     other = cluster.database(db.name)
     db.execute(check)
     other.execute("BEGIN")
@@ -112,7 +114,8 @@ def test_settings_and_values_reach_a_latin1_database(cluster):
         db = cluster.database("latin_files")
         db.execute("CREATE EXTENSION driftguard; CREATE TABLE t (é integer NOT NULL, name text)")
         db.execute("""SELECT drift_capture('t', rules => '{"check_values": true}')""")
-        db.execute("""SELECT drift_alter('t', reading => '{"header": false, "null_values": ["ø"]}')""")
+        reading = '{"header": false, "null_values": ["ø"]}'
+        db.execute("SELECT drift_alter('t', reading => %s)", [reading])
         check = "SELECT summary FROM drift_check_file('t', %s)"
         assert db.value(check, ["1,é\n".encode()]) == "no drift"
         assert db.value(check, ["ø,中\n".encode()]) == "null found: é; value does not fit: name"

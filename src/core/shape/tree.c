@@ -96,7 +96,8 @@ place(DgNode *parent, DgNode *node)
 	attach(parent, node);
 
 	/* A parent that is only implied is required as soon as anything under it is. */
-	for (; parent->is_implied && !node->column->optional; parent = parent->parent)
+	for (; parent->column != NULL && parent->is_implied && !node->column->optional;
+		 parent = parent->parent)
 		((DgColumn *) parent->column)->optional = false;
 }
 
