@@ -4,9 +4,9 @@
 CLI_LIBRARIES = libpq json-c libmicrohttpd libcurl libcrypto libarchive zlib
 CLI_SOURCES := $(call sources_in,src/program)
 CLI_OBJS = $(CLI_SOURCES:.c=.o)
-CLI_ASSETS := $(patsubst $(TOP)/%,%,$(filter-out %.o,\
-	$(wildcard $(TOP)/src/program/queries/* $(TOP)/src/program/web/*)))
+CLI_ASSETS := $(patsubst $(TOP)/%,%,$(wildcard $(TOP)/src/program/queries/*.sql))
 CLI_ASSET_OBJS = $(CLI_ASSETS:=.o)
+CLI_WEB_FILES := $(sort $(wildcard $(TOP)/src/program/web/*/*))
 CLI_BINDIR ?= $(bindir)
 CLI_CFLAGS ?= -O2 -g -Wall -Wmissing-prototypes -Wdeclaration-after-statement \
 	-fstack-protector-strong
@@ -30,20 +30,23 @@ all: program
 uninstall: uninstall-program
 clean: clean-program
 
-driftguard: $(CLI_OBJS) $(CLI_ASSET_OBJS)
+driftguard: $(CLI_OBJS) $(CLI_ASSET_OBJS) web_files.o
 	$(CC) $(CLI_CFLAGS) $(COPT) -pthread -o $@ $^ $(CLI_LIBS)
 
 $(CLI_OBJS): %.o: %.c $(TOP)/driftguard.control
 	@$(MKDIR_P) $(@D)
 	$(CC) $(CLI_CFLAGS) $(COPT) -pthread $(CLI_CPPFLAGS) -MMD -MP -c -o $@ $<
 
-# Each asset becomes a string, which support/assets.h declares: report.css is dg_report_css.
+# Each asset becomes a string, which support/assets.h declares: report.sql is dg_report_sql.
 $(CLI_ASSET_OBJS): %.o: $(TOP)/%
 	@$(MKDIR_P) $(@D)
 	od -An -v -to1 $< | sed -e 's/  */\\/g; s/.*/"&"/; $$s/$$/;/' \
 		-e '1s/^/const char dg_$(subst .,_,$(*F))[] = /' | $(CC) $(CLI_CFLAGS) -x c -c -o $@ -
 
-# Or make would try to link report.css from report.css.o, and delete it when that fails.
+web_files.o: $(TOP)/make/embed-web $(CLI_WEB_FILES)
+	$< $(TOP)/src/program/web $(CLI_WEB_FILES) | $(CC) $(CLI_CFLAGS) -I$(TOP)/src -x c -c -o $@ -
+
+# Or make would try to link report.sql from report.sql.o, and delete it when that fails.
 $(CLI_ASSETS:%=$(TOP)/%): ;
 
 -include $(CLI_OBJS:.o=.d)
@@ -56,4 +59,4 @@ uninstall-program:
 	rm -f '$(DESTDIR)$(CLI_BINDIR)/driftguard'
 
 clean-program:
-	rm -f driftguard $(CLI_OBJS) $(CLI_ASSET_OBJS) $(CLI_OBJS:.o=.d)
+	rm -f driftguard web_files.o $(CLI_OBJS) $(CLI_ASSET_OBJS) $(CLI_OBJS:.o=.d)

@@ -1,7 +1,7 @@
 # Tasks for trying and developing driftguard. None installs it into the system or touches an
 # existing cluster. A new task joins TASKS, so that it runs without PGXS.
 
-TASKS = setup demo demo-serve psql test bench sanitize lint format dist deb
+TASKS = setup demo demo-serve demo-console psql test bench sanitize lint format dist deb
 DIST_DIR ?= build/dist
 export PG_CONFIG
 
@@ -15,6 +15,10 @@ demo: setup
 demo-serve: setup
 	@echo "Building driftguard and starting a throw-away server..."
 	@test/with-server test/demo-serve
+
+demo-console: setup
+	@echo "Building driftguard and starting a throw-away server..."
+	@test/with-server -c shared_preload_libraries=driftguard test/demo-console
 
 psql: setup
 	@test/with-server sh -c "psql --no-psqlrc -qc 'CREATE EXTENSION driftguard' && exec psql"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from browser import Chrome, start_chromium
 from cluster import PG_CONFIG, Cluster, Database, Installation, run, tool_folder
 
 # The caller's connection settings must not lead a test to a real database.
@@ -95,3 +96,10 @@ def new_cluster(installation: Installation) -> Iterator[Callable[..., Cluster]]:
             return made
 
         yield make
+
+
+@pytest.fixture(scope="session")
+def chromium() -> Iterator[Chrome]:
+    """One for the whole run, since it is slow to start."""
+    with start_chromium() as driver:
+        yield driver

@@ -1,85 +1,28 @@
 """driftguard report, as headless Chromium shows it."""
 
 import json
-import os
-import shutil
+from datetime import date, timedelta
 
 import psycopg2
 import pytest
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.select import Select
 
-from cluster import wait_for
+from browser import MARKUP, Page
 from program import ORDERS, driftguard, write
 
 pytestmark = pytest.mark.one_version
 
-CHROMIUM_OPTIONS = [
-    "--headless", "--disable-gpu", "--disable-dev-shm-usage", "--no-first-run",
-    "--window-size=1280,1000",
-    # It must stay off the network.
-    "--disable-background-networking", "--disable-component-update", "--disable-sync",
-    "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND",
-]
-
-MARKUP = "<!--<script></script><img src=x onerror=alert(1)>&lt;'\"@script@"
-
-
-class Page:
-    def __init__(self, browser):
-        self.browser = browser
-
-    def find(self, selector):
-        return self.browser.find_element(By.CSS_SELECTOR, selector)
-
-    def texts(self, selector):
-        return self.browser.execute_script(
-            "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent.trim())",
-            selector,
-        )
-
-    def choose(self, name, value):
-        Select(self.find(f"#inbox [name={name}]")).select_by_visible_text(value)
-
-    def expand(self, selector):
-        self.find(f"{selector} > summary").click()
-        wait_for(lambda: self.texts(f"{selector} > .body"), "the row to open")
-
-    def diff(self, selector):
-        """The sign and the two sides of each row that differs."""
-        cells = self.texts(f"{selector} .diff tbody tr:not(.same, .fold) > :not(.remarks)")
-        return list(zip(cells[0::3], cells[1::3], cells[2::3]))
-
-    @property
-    def events(self):
-        return self.texts(".event > summary > :first-child")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromedriver"):
-        pytest.skip('Chromium is not installed: run "scripts/setup test"')
-    options = webdriver.ChromeOptions()
-    for option in CHROMIUM_OPTIONS + (["--no-sandbox"] if os.geteuid() == 0 else []):
-        options.add_argument(option)
-    with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options) as driver:
-        yield driver
-
 
 @pytest.fixture
-def report(db, browser, tmp_path):
+def report(db, chromium, tmp_path):
     """Writes a report and opens it. A script error or a blocked request fails the test."""
 
     def open_report(*arguments, **options):
         path = tmp_path / "report.html"
         driftguard(db, "report", "-o", path, *arguments, **options)
-        browser.get(path.as_uri())
-        return Page(browser)
+        return Page(chromium, path.as_uri())
 
     yield open_report
-    assert browser.get_log("browser") == []
+    assert chromium.get_log("browser") == []
 
 
 @pytest.fixture
@@ -100,96 +43,135 @@ def shop(db):
 def test_empty_database(report):
     page = report()
     assert page.texts(".tile strong") == ["0", "0", "0", "0"]
-    assert page.find("#inbox .foot").text.startswith("Nothing is pending")
+    assert page.texts(".empty h2") == ["Nothing is guarded yet"]
     assert page.find(".scale").text == "No new events"
 
 
 def test_inbox_filters(db, shop, report):
-    db.execute("UPDATE driftguard.event SET last_seen_at = now() - interval '3 days' WHERE id = 2")
+    db.execute("SELECT drift_alter('bills', vendor => 'Acme', tags => '{feeds}')")
+    db.execute("UPDATE driftguard.event SET last_seen_at = now() - interval '5 days' WHERE id = 2")
+    db.execute("UPDATE driftguard.event SET created_at = last_seen_at WHERE id = 2")
     page = report()
     assert page.texts(".tile strong") == ["3", "1", "1", "0"]
     assert page.events == ["#3", "#4", "#2"]
 
+    lately = str(date.today() - timedelta(days=2))
     for name, value, events, anything in [
-        ("severity", "major", ["#3", "#4"], "Any severity"),
-        ("contract", "orders", ["#3", "#2"], "Any contract"),
-        ("origin", "check", ["#4"], "Any origin"),
-        ("age", "Last 24 hours", ["#3", "#4"], "Any time"),
-        ("status", "ignored", ["#1"], "Any status"),
+        ("severity", "major", ["#3", "#4"], "Severity"),
+        ("contract", "orders", ["#3", "#2"], "Contract"),
+        ("origin", "check", ["#4"], "Origin"),
+        ("vendor", "Acme", ["#4"], "Vendor"),
+        ("tag", "feeds", ["#4"], "Tag"),
+        ("refused", "Refused", ["#3"], "Refused or not"),
+        ("from", lately, ["#3", "#4"], ""),
+        ("to", lately, ["#2"], ""),
     ]:
-        page.choose(name, value)
-        assert page.events == events
-        page.choose(name, anything)
-    assert page.events == ["#3", "#4", "#2", "#1"]
+        page.fill(**{name: value})
+        assert page.events == events, name
+        page.fill(**{name: anything})
+    page.click("All")
+    assert page.events == ["#4", "#3", "#2", "#1"]
 
-    page.find("#inbox [name=text]").send_keys("MAY.json\n")
+    for sought in ("MAY.json", "acme"):
+        page.fill(q=f"{sought}\n")
+        assert page.events == ["#4"]
+    page.open(page.address)
     assert page.events == ["#4"]
 
 
-def test_diff_and_its_advice(db, shop, report):
+def test_an_event_has_an_address_and_a_diff_that_fits_a_phone(shop, report):
     page = report()
-    assert page.diff(".event[open]") == [
-        ("→", "customer text not null", "buyer text not null"),
-        ("−", "amount numeric(10,2)", ""),
-        ("+", "", "note text"),
-        ("−", "primary key (id)", ""),
+    page.find(".events a").click()
+    page.settle()
+    assert page.address == "events/3"
+    assert page.diff == [
+        ("customer text not null", "buyer text not null"),
+        ("amount numeric(10,2)", ""),
+        ("", "note text"),
+        ("primary key (id)", ""),
     ]
-    page.expand(".event:nth-child(2)")
-    assert page.diff(".event:nth-child(2)") == [("~", "total integer", "total string")]
+    page.open("events/4")
+    assert page.diff == [("total integer", "total string")]
+    page.resize(360)
+    assert page.find("del").rect["width"] > 300 and not page.overflows
 
-    for statement in page.texts(".event code")[::2]:
-        db.execute(statement)
-    assert db.execute("SELECT id FROM driftguard.inbox") == [(2,)]
+
+def test_its_sql_works_from_another_organisation(db, report):
+    db.execute("SELECT drift_org_create('o''brien'); SET driftguard.org = 'o''brien';" + ORDERS)
+    with pytest.raises(psycopg2.IntegrityError):
+        db.execute("ALTER TABLE orders DROP amount")
+    db.execute("SELECT drift_define('bills', drift_infer('{\"a\": 1}'))")
+    db.execute("SELECT drift_check('bills', drift_infer('{\"b\": true}'))")
+    db.execute("SELECT drift_check_file('bills', '{', 'torn.json')")
+    db.execute("ALTER TABLE orders ADD paid boolean")
+    page = report("--org", "o'brien")
+
+    reader = db.connect().cursor()
+    reader.execute("SET search_path = ''")
+    for event in range(1, 5):
+        page.open(f"events/{event}")
+        reader.execute(page.texts(".step pre")[0])
+    assert db.execute("SELECT id FROM driftguard.inbox") == []
+    assert db.execute("SELECT version FROM driftguard.contracts") == [(2,), (2,)]
+    reader.execute("SHOW driftguard.org")
+    assert reader.fetchall() == [("default",)]
+
+
+def test_a_recent_refusal_of_an_old_event(db, shop, report):
+    db.execute("SELECT drift_ignore(3)")
+    db.execute("UPDATE driftguard.event SET created_at = now() - interval '100 days' WHERE id = 3")
+    page = report()
+    assert page.texts(".tile strong")[2] == "1"
+    page.click("Ignored")
+    assert page.events == ["#3", "#1"]
 
 
 def test_event_of_a_dropped_contract_is_not_shown_against_its_successor(db, shop, report):
     db.execute("SELECT drift_drop('bills')")
     db.execute("SELECT drift_define('bills', drift_infer('{\"x\": 1}'))")
     page = report()
-    page.choose("contract", "bills")
-    assert page.texts(".event .left .name") == ["total"]
+    page.open("events/4")
+    assert page.texts(".left .name") == ["total"]
 
 
 def test_period_and_limit(db, shop, report):
     db.execute("UPDATE driftguard.event SET created_at = now() - interval '100 days' WHERE id < 3")
+    db.execute("UPDATE driftguard.event SET last_seen_at = created_at")
 
     def busy_bars(page):
-        bars = page.browser.find_elements(By.CSS_SELECTOR, ".bar:has(div)")
+        bars = page.driver.find_elements("css selector", ".day:has(div)")
         return [bar.get_attribute("title").split(": ")[1] for bar in bars]
 
     page = report()
-    page.choose("status", "Any status")
-    assert page.events == ["#3", "#4", "#2"]
+    page.click("All")
+    assert page.events == ["#4", "#3", "#2"]
     assert busy_bars(page) == ["2 major"]
 
     page = report("--days", "365", "--limit", "1")
     assert page.events == ["#3"]
-    assert "Another 3 did not fit" in page.find("#inbox .foot").text
+    assert "Another 3 did not fit" in page.find(".left-out").text
     assert busy_bars(page) == ["1 minor, 1 trivial", "2 major"]
 
 
 def test_history(db, report):
     db.execute(ORDERS + "SELECT drift_alter('orders', mode => 'track', tags => '{sales}')")
-    db.execute("SELECT drift_define('c' || i, drift_shape('orders')) FROM generate_series(1, 30) i")
+    db.execute("SELECT drift_define('c' || i, drift_shape('orders')) FROM generate_series(1, 60) i")
     db.execute("ALTER TABLE orders ADD paid boolean")
     db.execute("ALTER TABLE orders ALTER amount SET NOT NULL, ADD UNIQUE (customer)")
     page = report()
-    assert len(page.texts(".contract")) == 25
-    page.find("#contracts .foot button").click()
-    assert len(page.texts(".contract")) == 31
+    page.click("Contracts")
+    assert len(page.texts(".contracts .row")) == 50
+    page.click("Show more")
+    assert len(page.texts(".contracts .row")) == 61
 
-    page.find("#contracts [name=text]").send_keys("sales")
-    page.expand(".contract")
-    assert page.texts(".version .title") == ["v3", "v2", "v1"]
-    assert page.diff(".version[open]") == [
-        ("~", "amount numeric(10,2)", "amount numeric(10,2) not null"),
-        ("+", "", "unique (customer)"),
+    page.fill(q="sales\n")
+    page.click("orders")
+    assert page.texts(".row .title") == ["Version 3", "Version 2", "Version 1"]
+    assert page.diff == [
+        ("amount numeric(10,2)", "amount numeric(10,2) not null"), ("", "unique (customer)"),
     ]
-    page.expand(".version:nth-of-type(2)")
-    page.find(".version:nth-of-type(2) .fold button").click()
-    assert page.texts(".version:nth-of-type(2) .right .name")[:4] == [
-        "id", "customer", "amount", "paid",
-    ]
+    page.click("Version 2", "a")
+    assert page.diff == [("", "paid boolean")]
 
 
 def test_wide_shapes_still_show_their_changes(db, report, tmp_path):
@@ -198,9 +180,10 @@ def test_wide_shapes_still_show_their_changes(db, report, tmp_path):
     drifted = write(tmp_path / "b.json", json.dumps({**wide, "key_7": True}))
     driftguard(db, "check", "wide", "-f", drifted, code=1)
     page = report()
-    assert page.diff(".event") == [("~", "key_7 integer", "key_7 boolean")]
-    page.expand(".contract")
-    assert "too large" in page.find(".version").text
+    page.open("events/1")
+    assert page.diff == [("key_7 integer", "key_7 boolean")]
+    page.open("contracts/wide")
+    assert "too large" in page.find(".notice").text
 
 
 def test_connection_health_for_a_viewer(db, shop, report):
@@ -216,10 +199,11 @@ def test_connection_health_for_a_viewer(db, shop, report):
         WHERE name = 'bills';
     """)
     page = report("-U", "report_viewer")
-    assert page.texts(".connection .badge") == ["critical", "healthy", "not polled"]
-    assert page.texts(".connection p") == ["5 failed polls: <b>gone"]
     assert page.texts(".tile strong")[3] == "1"
-    assert "the sealed token" not in page.browser.page_source
+    page.click("Connections")
+    assert page.texts(".row .badge") == ["critical", "healthy", "not polled"]
+    assert page.texts(".trouble") == ["5 failed polls: <b>gone"]
+    assert "the sealed token" not in page.driver.page_source
 
 
 def test_markup_stays_text(db, report, tmp_path):
@@ -236,19 +220,19 @@ def test_markup_stays_text(db, report, tmp_path):
     driftguard(db, "check", MARKUP, "-f", file_name, cwd=tmp_path, code=1)
 
     page = report()
-    assert page.diff(".event") == [("−", f"{MARKUP} integer", "")]
-    assert f"Found in {file_name}" in page.texts(".event th")
-    page.choose("status", "Any status")
-    page.expand(".event:nth-child(2)")
-    page.expand(".contract")
-    assert page.texts("summary > .title")[:3] == [MARKUP] * 3
-    assert page.texts(".contract .body > p") == [MARKUP, MARKUP]
-    assert page.texts("#inbox [name=contract] option") == ["Any contract", MARKUP]
+    assert page.texts("[name=contract] option") == ["Contract", MARKUP]
+    page.open("events/2")
+    assert page.diff == [(f"{MARKUP} integer", "")]
+    assert page.texts(".titles .right") == [f"Found in {file_name}"]
+    page.click(MARKUP, "aside a")
+    assert page.texts("h1, .heading p, .tag, .note") == [MARKUP] * 4
     assert page.texts("img, [src], [onerror], link") == []
-    assert len(page.texts("script")) == 2
+    assert len(page.texts("script")) == 3
 
 
 def test_unseen_characters_are_spelled_out(db, report):
     db.execute(ORDERS)
     db.execute('ALTER TABLE orders ADD "é\u200b\u202e" int')
-    assert report().diff(".event") == [("+", "", r"é\u200b\u202e integer")]
+    page = report()
+    page.open("events/1")
+    assert page.diff == [("", r"é\u200b\u202e integer")]

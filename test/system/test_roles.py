@@ -24,10 +24,13 @@ CALLS = {
         "driftguard.is_replicated_change()",
         "driftguard.store_publications()",
         "driftguard.severity_rank('major')",
-        "drift_token_create('mine')",
-        "drift_token_revoke(left(drift_token_create('dg_'), 3))",
+        "drift_infer_rows('{}'), drift_infer_rows('{}', '{}')",
+        "drift_token_create('mine'), drift_token_revoke('mine')",
     ],
     "viewer": [
+        "drift_check_file('secret_feed', '{}')",
+        "drift_check_file_report('secret_feed', '{}')",
+        "drift_check_arrivals()",
         "drift_status()",
         "drift_check()",
         "drift_check('secret')",
@@ -84,6 +87,8 @@ CALLS = {
         "drift_connection_drop('secret')",
     ],
     "service": [
+        "driftguard.service_check_arrivals()",
+        "driftguard.service_note_unpacked(1, 'a.zip', 2, now())",
         "drift_ingest('token', '{\"id\": []}')",
         "driftguard.service_check_role()",
         "driftguard.service_knows_token('token')",
@@ -358,7 +363,9 @@ def test_a_callers_function_sees_no_row_that_a_view_hides(roles):
     )
     for view, column in roles.execute(
         "SELECT table_name, column_name FROM information_schema.columns"
-        " WHERE table_schema = 'driftguard' AND table_name = ANY (%s)", [VIEWS["viewer"]]
+        " WHERE table_schema = 'driftguard' AND table_name = ANY (%s)"
+        " AND table_name <> 'audit'",  # which shows the outsider's own level
+        [VIEWS["viewer"]],
     ):
         cursor.execute(f'SELECT FROM driftguard.{view} WHERE pg_temp.peek("{column}"::text)')
     assert cursor.connection.notices == []

@@ -9,8 +9,6 @@
 #include "program/service/settings.h"
 #include "program/support/terminal.h"
 
-#define SECRET_BYTES 32
-
 static const char *const kinds[] = {"slack", "webhook", NULL};
 static const char *const prompted[] = {"url", NULL};
 
@@ -32,21 +30,6 @@ static const DgOption options[] = {
 	{0},
 };
 
-static void
-add_new_secret(json_object *credentials)
-{
-	unsigned char bytes[SECRET_BYTES];
-	char *encoded;
-	char *secret;
-
-	dg_random_bytes(bytes, sizeof(bytes));
-	encoded = dg_base64(bytes, sizeof(bytes), false);
-	secret = dg_sprintf(DG_SECRET_PREFIX "%s", encoded);
-	json_object_object_add(credentials, "secret", json_object_new_string(secret));
-	free(secret);
-	free(encoded);
-}
-
 static int
 run_add(DgArguments operands)
 {
@@ -60,9 +43,7 @@ run_add(DgArguments operands)
 
 	(void) dg_require_keys();
 	credentials = dg_read_credentials(credentials_file, prompted);
-	needs_secret = strcmp(kind, "webhook") == 0 && dg_json_text(credentials, "secret") == NULL;
-	if (needs_secret)
-		add_new_secret(credentials);
+	needs_secret = dg_add_missing_secret(kind, credentials);
 	if ((error = dg_check_channel(kind, credentials)) != NULL)
 		dg_fatal("%s", error);
 

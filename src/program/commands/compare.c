@@ -1,8 +1,9 @@
-/* driftguard compare: two files or two databases, with no contract and nothing stored. */
+/* driftguard compare: two files or two databases. It stores nothing unless a contract is linked. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "program/commands/check_files.h"
 #include "program/commands/commands.h"
 #include "program/commands/document.h"
 #include "program/commands/findings.h"
@@ -13,11 +14,14 @@
 	"SELECT @extschema@.drift_compare('{\"columns\": []}', '{\"columns\": []}', $1::jsonb)"
 
 static DgArguments schemas;
+static const char *contract;
 static const char *rules = "{}";
 static DgDocumentOptions document_options;
 static DgFindingOptions finding_options;
 
 static const DgOption options[] = {
+	{"contract", 0, "NAME", "also check the new file against it, and record an event",
+	 .value = &contract},
 	{"fail-on", 0, "WHEN", DG_FAIL_ON_HELP, .value = &finding_options.fail_on},
 	{"format", 0, "FORMAT", DG_FORMAT_HELP, .value = &finding_options.format},
 	{"rules", 0, "JSON", "rules, such as '{\"allow_widening\": true}'", .value = &rules},
@@ -104,6 +108,36 @@ compare_files(char *const paths[2])
 	return findings;
 }
 
+/* With two files, their own comparison comes first. */
+static json_object *
+compare_with_contract(DgArguments paths)
+{
+	const char *path = paths.items[paths.count - 1];
+	json_object *findings;
+	DgDatabase *database;
+	DgDocuments documents;
+	char *unreadable;
+
+	if (paths.count == 2 && strcmp(path, "-") == 0)
+		dg_fatal("with --contract the second file is read twice, so it cannot be standard input");
+	findings =
+		paths.count == 2 ? compare_files(paths.items) : dg_allocated(json_object_new_array());
+	database = dg_connect();
+	if (!database->is_updated)
+		dg_fatal("--contract needs a newer extension; run \"ALTER EXTENSION driftguard UPDATE\"");
+	dg_check_document_options(database, document_options);
+	documents = dg_open_documents(path);
+	dg_execute(database, "BEGIN", DG_NO_PARAMETERS);
+	unreadable = dg_check_documents(database, (DgArguments){(char **) &contract, 1}, &documents,
+									document_options, findings);
+	dg_execute(database, "COMMIT", DG_NO_PARAMETERS);
+	if (unreadable != NULL)
+		dg_fatal("%s", unreadable);
+	dg_close_documents(&documents);
+	dg_disconnect(database);
+	return findings;
+}
+
 static PGresult *
 read_relations(DgDatabase *database)
 {
@@ -174,26 +208,34 @@ compare_databases(char *const connection_strings[2])
 static int
 run_compare(DgArguments sides)
 {
-	bool are_databases = sides.count == 2 && is_connection_string(sides.items[0]);
+	bool are_databases = sides.count > 0 && is_connection_string(sides.items[0]);
+	bool has_sides = sides.count == 2 || (sides.count == 1 && contract != NULL);
+	json_object *findings;
 
-	if (sides.count != 2 || are_databases != is_connection_string(sides.items[1]))
+	if (!has_sides || are_databases != is_connection_string(sides.items[sides.count - 1]))
 		dg_fatal("compare takes two files, or two connection strings such as dbname=shop");
+	if (are_databases && contract != NULL)
+		dg_fatal("--contract is for files, not for databases");
 	dg_check_finding_options(finding_options);
-	return dg_write_findings(are_databases ? compare_databases(sides.items)
-										   : compare_files(sides.items),
-							 "compare", finding_options);
+	if (contract != NULL)
+		findings = compare_with_contract(sides);
+	else
+		findings = are_databases ? compare_databases(sides.items) : compare_files(sides.items);
+	return dg_write_findings(findings, "compare", finding_options);
 }
 
 const DgCommand dg_compare_command = {
 	.name = "compare",
 	.summary = "compare two files or two databases",
 	.usage = "compare EXPECTED_FILE ACTUAL_FILE [OPTION]...\n"
+			 "compare [EXPECTED_FILE] ACTUAL_FILE --contract NAME [OPTION]...\n"
 			 "compare EXPECTED_DATABASE ACTUAL_DATABASE [OPTION]...",
-	.description = "Lists how the second differs from the first, as if the first were a contract.\n"
-				   "A database is a connection string or URI, and each needs the extension. Files\n"
-				   "are read by the database that -d names. Nothing is stored.\n"
-				   "\n"
-				   "Exits with 0 if the comparison passes, 1 if it fails and 2 on an error.",
+	.description =
+		"Lists how the second differs from the first, as if the first were a contract.\n"
+		"A database is a connection string or URI, and each needs the extension. Files\n"
+		"are read by the database that -d names. Without --contract, nothing is stored.\n"
+		"\n"
+		"Exits with 0 if the comparison passes, 1 if it fails and 2 on an error.",
 	.options = options,
 	.examples = "driftguard compare -d shop march.json april.json\n"
 				"driftguard compare service=production service=staging\n"

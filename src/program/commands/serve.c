@@ -1,34 +1,51 @@
-/* driftguard serve: webhooks, polls and notifications, until a signal ends them. */
+/* driftguard serve: webhooks, polls, notifications and the console, until a signal ends them. */
 #include <signal.h>
+#include <string.h>
 #include <sys/resource.h>
 
 #include "program/commands/commands.h"
+#include "program/console/call.h"
+#include "program/console/console.h"
 #include "program/service/clients.h"
 #include "program/service/dispatcher.h"
+#include "program/service/hosts.h"
 #include "program/service/listener.h"
 #include "program/service/pool.h"
 #include "program/service/requests.h"
 #include "program/service/sealing.h"
 #include "program/service/settings.h"
 
-static DgWebhookSettings webhooks;
+#define LONGEST_LOGIN_MINUTES (30 * 24 * 60)
+
 static DgListener listener = {
 	.option = "--listen",
 	.address = "127.0.0.1:8080",
 	.greeting = "listening on",
-	.handle = dg_handle_request,
-	.end = dg_end_request,
-	.argument = &webhooks,
+	.site = &dg_webhook_site,
+};
+static DgListener console = {
+	.option = "--console",
+	.greeting = "the console is at",
+	.site = &dg_console_site,
 };
 
 static const char *max_size = "64";
 static const char *rate = "600";
+static const char *login_minutes = "720";
 static const char *pool_size = "8";
 static const char *max_polls = "16";
 
 static const DgOption options[] = {
 	{"listen", 0, "HOST:PORT", "where to take requests (127.0.0.1:8080)",
 	 .value = &listener.address},
+	{"console", 0, "HOST:PORT", "serve the console, the API and /metrics there",
+	 .value = &console.address},
+	{"console-url", 0, "URL", "where people reach the console, for links",
+	 .value = &dg_settings.console_url},
+	{"listen-url", 0, "URL", "where partners reach --listen, for monitors' addresses",
+	 .value = &dg_console.webhook_url},
+	{"login-minutes", 0, "N", "how long a login to the console lasts (720)",
+	 .value = &login_minutes},
 	{"tls-cert", 0, "FILE", "serve HTTPS with this PEM certificate chain",
 	 .value = &listener.certificate_file},
 	{"tls-key", 0, "FILE", "the certificate's private key", .value = &listener.key_file},
@@ -38,7 +55,7 @@ static const DgOption options[] = {
 	DG_NETWORK_OPTIONS,
 	DG_FILE_SIZE_OPTION,
 	{"max-polls", 0, "N", "connections polled at once (16)", .value = &max_polls},
-	{"pool-size", 0, "N", "database sessions for files (8)", .value = &pool_size},
+	{"pool-size", 0, "N", "database sessions for requests (8)", .value = &pool_size},
 	{0},
 };
 
@@ -72,11 +89,50 @@ read_webhook_settings(void)
 {
 	if ((listener.certificate_file == NULL) != (listener.key_file == NULL))
 		dg_fatal("--tls-cert and --tls-key go together");
-	webhooks = (DgWebhookSettings){
+	dg_webhooks = (DgWebhookSettings){
 		.max_size = DG_MEGABYTE * dg_option_number("--max-size", max_size, 1, DG_LARGEST_MEGABYTES),
 		.per_minute = dg_option_number("--rate", rate, 1, 1000000000),
-		.uses_tls = listener.certificate_file != NULL,
 	};
+}
+
+/* Without the slash at its end, since paths are added to it. */
+static const char *
+base_url(const char *option, const char *text)
+{
+	DgAddress address;
+	CURLU *url;
+
+	if (text == NULL)
+		return NULL;
+	if (strpbrk(text, "@?#<>|") != NULL || (url = dg_parse_url(text, &address)) == NULL)
+		dg_fatal("%s must be an http or https URL, without a user or a query", option);
+	curl_url_cleanup(url);
+	return dg_sprintf("%.*s", (int) strlen(text) - (text[strlen(text) - 1] == '/'), text);
+}
+
+static void
+read_console_settings(void)
+{
+	const char *url = dg_settings.console_url = base_url("--console-url", dg_settings.console_url);
+
+	console.certificate_file = listener.certificate_file;
+	console.key_file = listener.key_file;
+	dg_console.webhook_url = base_url("--listen-url", dg_console.webhook_url);
+	dg_console.max_size = dg_webhooks.max_size;
+	dg_console.login_minutes =
+		dg_option_number("--login-minutes", login_minutes, 1, LONGEST_LOGIN_MINUTES);
+	dg_console.is_secure = console.certificate_file != NULL ||
+						   (url != NULL && strncasecmp(url, "https:", strlen("https:")) == 0);
+}
+
+static void
+start_console(void)
+{
+	if (dg_console.webhook_url == NULL)
+		dg_console.webhook_url = listener.url;
+	dg_start_listener(&console);
+	if (dg_settings.console_url == NULL)
+		dg_settings.console_url = console.url;
 }
 
 static int
@@ -91,11 +147,14 @@ run_serve(DgArguments arguments)
 		dg_fatal("serve takes only options");
 	read_webhook_settings();
 	dg_load_settings();
+	read_console_settings();
 	if (dg_has_keys())
 		(void) dg_require_keys();
 	dg_login.limit.seconds = dg_settings.database_timeout;
 	database = dg_connect();
 	require_service_role(database);
+	if (console.address != NULL)
+		dg_prepare_console(database);
 	allow_many_files();
 
 	/* Blocked before any thread starts, so that only this one gets them. */
@@ -106,6 +165,8 @@ run_serve(DgArguments arguments)
 
 	dg_pool_open(database, sessions);
 	dg_start_listener(&listener);
+	if (console.address != NULL)
+		start_console();
 	dg_start_dispatcher(database, polls);
 	if (!dg_has_keys())
 		dg_log("without --key-file, this process neither polls nor sends notifications");
@@ -117,6 +178,8 @@ run_serve(DgArguments arguments)
 	dg_stopping = true;
 	dg_log("stopping");
 	dg_stop_listener(&listener);
+	if (console.address != NULL)
+		dg_stop_listener(&console);
 	dg_stop_dispatcher();
 	dg_pool_close();
 	dg_disconnect(database);
@@ -125,7 +188,7 @@ run_serve(DgArguments arguments)
 
 const DgCommand dg_serve_command = {
 	.name = "serve",
-	.summary = "take webhooks, poll connections and send notifications",
+	.summary = "take webhooks, poll, notify, and serve the console",
 	.usage = "serve [OPTION]...",
 	.description =
 		"Runs until SIGTERM, as the role that drift_set_service_role() has named. All state is\n"
@@ -135,6 +198,7 @@ const DgCommand dg_serve_command = {
 		"\"default\", those are Amazon S3, Azure Blob Storage, Google Cloud Storage and Slack.",
 	.options = options,
 	.examples = "driftguard serve -d shop -U driftguard_service --key-file /etc/driftguard/keys\n"
+				"driftguard serve -d shop -U driftguard_service --console 127.0.0.1:8081\n"
 				"driftguard serve --allow-host default --allow-host sftp.example.com:22",
 	.run = run_serve,
 };

@@ -20,6 +20,7 @@
 #define SLACK_PAUSE_SECONDS 1
 #define LONGEST_PAUSE_SECONDS 3600
 #define ENDLESS_PAUSE_SECONDS INT_MAX
+#define NEW_SECRET_BYTES 32
 #define SHORTEST_SECRET_BYTES 24
 #define LONGEST_SECRET_BYTES 64
 #define MAX_REASON_BYTES 40
@@ -70,6 +71,24 @@ check_credentials(const char *kind, const json_object *credentials)
 		return dg_sprintf("secret must be \"" DG_SECRET_PREFIX "\" followed by Base64");
 	free(signature);
 	return NULL;
+}
+
+bool
+dg_add_missing_secret(const char *kind, json_object *credentials)
+{
+	unsigned char bytes[NEW_SECRET_BYTES];
+	char *encoded;
+	char *secret;
+
+	if (is_slack(kind) || dg_json_text(credentials, "secret") != NULL)
+		return false;
+	dg_random_bytes(bytes, sizeof(bytes));
+	encoded = dg_base64(bytes, sizeof(bytes), false);
+	secret = dg_sprintf(DG_SECRET_PREFIX "%s", encoded);
+	json_object_object_add(credentials, "secret", json_object_new_string(secret));
+	free(secret);
+	free(encoded);
+	return true;
 }
 
 /* A stored secret of another length goes on working, so this is only for a new channel. */
@@ -181,13 +200,39 @@ post(CURLU *url, const DgAddress *address, struct curl_slist *headers, const cha
 	return attempt;
 }
 
+/* A message about an event or a connection gains its address in the console. */
+static char *
+body_of(const char *kind, const char *message)
+{
+	json_object *parsed = json_tokener_parse(message);
+	const char *event = dg_json_text(parsed, "event_id");
+	const char *name = event != NULL ? event : dg_json_text(parsed, "connection");
+	char *body;
+
+	if (dg_settings.console_url != NULL && name != NULL)
+	{
+		char *escaped = dg_allocated(curl_easy_escape(NULL, name, 0));
+		char *org = dg_allocated(curl_easy_escape(NULL, dg_json_text(parsed, "org"), 0));
+		char *url = dg_sprintf("%s/#/%s/%s?org=%s", dg_settings.console_url,
+							   event != NULL ? "events" : "connections", escaped, org);
+
+		json_object_object_add(parsed, "url", json_object_new_string(url));
+		message = json_object_to_json_string_ext(parsed, JSON_C_TO_STRING_NOSLASHESCAPE);
+		free(url);
+		curl_free(org);
+		curl_free(escaped);
+	}
+	body = is_slack(kind) ? dg_slack_payload(parsed) : dg_sprintf("%s", message);
+	json_object_put(parsed);
+	return body;
+}
+
 static Attempt
 send_with(const json_object *credentials, const char *kind, const char *id, const char *message)
 {
 	DgAddress address;
 	CURLU *url = dg_parse_url(dg_json_text(credentials, "url"), &address);
-	json_object *parsed = json_tokener_parse(message);
-	char *body = is_slack(kind) ? dg_slack_payload(parsed) : dg_sprintf("%s", message);
+	char *body = body_of(kind, message);
 	Attempt attempt = {.error = dg_check_allowed(&address)};
 	struct curl_slist *headers = NULL;
 
@@ -211,7 +256,6 @@ send_with(const json_object *credentials, const char *kind, const char *id, cons
 
 	curl_slist_free_all(headers);
 	free(body);
-	json_object_put(parsed);
 	curl_url_cleanup(url);
 	return attempt;
 }

@@ -6,6 +6,9 @@
 
 #define DG_SECRET_PREFIX "whsec_"
 
+/* Gives a webhook that has no secret a new one, and then returns true. */
+extern bool dg_add_missing_secret(const char *kind, json_object *credentials);
+
 /* Returns an error unless the credentials suit a channel of the kind. It contacts nothing. */
 extern char *dg_check_channel(const char *kind, const json_object *credentials);
 

@@ -336,6 +336,12 @@ static const DgKind kinds[] = {
 /* clang-format on */
 
 const DgKind *
+dg_kind_at(int position)
+{
+	return position < DG_LENGTH_OF(kinds) ? &kinds[position] : NULL;
+}
+
+const DgKind *
 dg_find_kind(const char *name)
 {
 	for (int i = 0; i < DG_LENGTH_OF(kinds); i++)

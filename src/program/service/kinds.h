@@ -35,7 +35,8 @@ typedef struct DgKind
 	void (*adapt)(DgRemote *remote, int version);
 } DgKind;
 
-/* NULL if there is no such kind. */
+/* NULL if there is no such kind. Positions count from 0. */
+extern const DgKind *dg_kind_at(int position);
 extern const DgKind *dg_find_kind(const char *name);
 
 /* Is the name in a list such as a kind's? */

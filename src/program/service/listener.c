@@ -59,6 +59,12 @@ open_socket(const DgListener *listener, char port[NI_MAXSERV])
 	return descriptor;
 }
 
+static size_t
+unescape(void *site, struct MHD_Connection *connection, char *text)
+{
+	return ((const DgSite *) site)->keeps_escapes ? strlen(text) : MHD_http_unescape(text);
+}
+
 void
 dg_start_listener(DgListener *listener)
 {
@@ -81,9 +87,10 @@ dg_start_listener(DgListener *listener)
 	listener->daemon = MHD_start_daemon(
 		MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC |
 			(uses_tls ? MHD_USE_TLS : 0),
-		0, NULL, NULL, listener->handle, listener->argument,
+		0, NULL, NULL, dg_handle_request, (void *) listener->site,
 		MHD_OPTION_LISTEN_SOCKET, descriptor,
-		MHD_OPTION_NOTIFY_COMPLETED, listener->end, listener->argument,
+		MHD_OPTION_NOTIFY_COMPLETED, dg_end_request, listener->site,
+		MHD_OPTION_UNESCAPE_CALLBACK, unescape, listener->site,
 		MHD_OPTION_NOTIFY_CONNECTION, dg_track_client, NULL,
 		MHD_OPTION_CONNECTION_LIMIT, (unsigned int) DG_MAX_CLIENTS,
 		MHD_OPTION_CONNECTION_TIMEOUT, (unsigned int) dg_settings.timeout,
@@ -95,8 +102,10 @@ dg_start_listener(DgListener *listener)
 		dg_fatal(uses_tls ? "cannot serve HTTPS: --tls-cert and --tls-key must be a PEM "
 							"certificate and its key, without a passphrase"
 						  : "cannot start the HTTP server");
-	dg_log("%s %s://%.*s:%s", listener->greeting, uses_tls ? "https" : "http",
-		   (int) (strrchr(listener->address, ':') - listener->address), listener->address, port);
+	listener->url = dg_sprintf("%s://%.*s:%s", uses_tls ? "https" : "http",
+							   (int) (strrchr(listener->address, ':') - listener->address),
+							   listener->address, port);
+	dg_log("%s %s", listener->greeting, listener->url);
 	dg_bytes_free(&certificate);
 	dg_bytes_free(&key);
 }

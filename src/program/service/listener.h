@@ -2,7 +2,7 @@
 #ifndef DG_PROGRAM_SERVICE_LISTENER_H
 #define DG_PROGRAM_SERVICE_LISTENER_H
 
-#include <microhttpd.h>
+#include "program/service/http.h"
 
 typedef struct DgListener
 {
@@ -14,10 +14,8 @@ typedef struct DgListener
 	const char *certificate_file;
 	const char *key_file;
 
-	/* They must call dg_set_client_busy(), at a request's start and at its end. */
-	MHD_AccessHandlerCallback handle;
-	MHD_RequestCompletedCallback end;
-	void *argument;
+	const DgSite *site;
+	char *url; /* set once it has started */
 
 	/* Private. */
 	struct MHD_Daemon *daemon;

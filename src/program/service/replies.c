@@ -15,7 +15,16 @@ dg_failure_reply(unsigned int status, const char *code, const char *cause, int r
 							json_object_to_json_string_ext(text, JSON_C_TO_STRING_NOSLASHESCAPE));
 
 	json_object_put(text);
-	return (DgReply){status, body, retry_after, NULL};
+	return (DgReply){.status = status, .body = body, .retry_after = retry_after};
+}
+
+DgReply
+dg_wrong_method_reply(const char *allowed)
+{
+	DgReply reply = dg_failure_reply(405, "wrong_method", "this path does not take that method", 0);
+
+	reply.allow = allowed;
+	return reply;
 }
 
 DgReply

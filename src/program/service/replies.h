@@ -1,4 +1,4 @@
-/* What the webhook answers. Each body is JSON, from malloc. */
+/* What the listeners answer. Each body and cookie is from malloc. */
 #ifndef DG_PROGRAM_SERVICE_REPLIES_H
 #define DG_PROGRAM_SERVICE_REPLIES_H
 
@@ -10,10 +10,13 @@ typedef struct DgReply
 	char *body;
 	int retry_after;
 	const char *allow;
+	const char *content_type; /* NULL for JSON */
+	char *cookie;
 } DgReply;
 
 extern DgReply dg_failure_reply(unsigned int status, const char *code, const char *cause,
 								int retry_after);
+extern DgReply dg_wrong_method_reply(const char *allowed);
 extern DgReply dg_unknown_token_reply(void);
 extern DgReply dg_unavailable_reply(const char *cause);
 extern DgReply dg_database_away_reply(void);

@@ -97,22 +97,32 @@ dg_decrypt(const DgKeys *keys, const char *token, char **error)
 }
 
 char *
+dg_seal_in(const DgKeys *keys, const char *org, const char *purpose, const char *name,
+		   const char *kind, json_object *options, json_object *credentials)
+{
+	json_object *contents = dg_allocated(json_object_new_object());
+	char *token;
+
+	json_object_object_add(contents, "purpose", json_object_new_string(purpose));
+	json_object_object_add(contents, "org", json_object_new_string(org));
+	json_object_object_add(contents, "name", json_object_new_string(name));
+	json_object_object_add(contents, "kind", json_object_new_string(kind));
+	json_object_object_add(contents, "options", json_object_get(options));
+	json_object_object_add(contents, "credentials", json_object_get(credentials));
+	token = dg_fernet_encrypt(&keys->items[0], json_object_to_json_string(contents));
+	json_object_put(contents);
+	return token;
+}
+
+char *
 dg_seal(DgDatabase *database, const char *purpose, const char *name, const char *kind,
 		json_object *options, json_object *credentials)
 {
 	DgKeys keys = dg_require_keys();
 	PGresult *org = dg_run_query(database, "SELECT " CURRENT_ORG, DG_NO_PARAMETERS);
-	json_object *contents = dg_allocated(json_object_new_object());
-	char *token;
+	char *token =
+		dg_seal_in(&keys, PQgetvalue(org, 0, 0), purpose, name, kind, options, credentials);
 
-	json_object_object_add(contents, "purpose", json_object_new_string(purpose));
-	json_object_object_add(contents, "org", json_object_new_string(PQgetvalue(org, 0, 0)));
-	json_object_object_add(contents, "name", json_object_new_string(name));
-	json_object_object_add(contents, "kind", json_object_new_string(kind));
-	json_object_object_add(contents, "options", json_object_get(options));
-	json_object_object_add(contents, "credentials", json_object_get(credentials));
-	token = dg_fernet_encrypt(&keys.items[0], json_object_to_json_string(contents));
-	json_object_put(contents);
 	PQclear(org);
 	return token;
 }

@@ -33,7 +33,11 @@ extern DgKeys dg_require_keys(void);
 /* Sets the error and returns NULL if no key opens the token. */
 extern char *dg_decrypt(const DgKeys *keys, const char *token, char **error);
 
-/* The token for a connection or channel of the current organisation. Failure is fatal. */
+/* The token for a connection or channel of an organisation. */
+extern char *dg_seal_in(const DgKeys *keys, const char *org, const char *purpose, const char *name,
+						const char *kind, json_object *options, json_object *credentials);
+
+/* The same in the current organisation. Failure is fatal. */
 extern char *dg_seal(DgDatabase *database, const char *purpose, const char *name, const char *kind,
 					 json_object *options, json_object *credentials);
 

@@ -20,6 +20,7 @@ typedef struct DgSettings
 	DgArguments allowed_hosts;
 	const char *timeout_option;
 	const char *max_file_size_option;
+	const char *console_url; /* where notifications link to, or NULL */
 
 	/* Filled in by dg_load_settings(). */
 	int timeout; /* seconds for which a peer may be silent */

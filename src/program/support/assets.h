@@ -1,14 +1,10 @@
-/* The files of queries/ and web/, which the build turns into strings. */
+/* The files of queries/, which the build turns into strings. */
 #ifndef DG_PROGRAM_ASSETS_H
 #define DG_PROGRAM_ASSETS_H
 
 extern const char dg_compare_sql[];
 extern const char dg_migration_sql[];
 extern const char dg_relations_sql[];
-extern const char dg_report_css[];
-extern const char dg_report_diff_js[];
-extern const char dg_report_html[];
-extern const char dg_report_js[];
 extern const char dg_report_sql[];
 
 #endif

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "program/support/bytes.h"
+#include "program/support/command.h"
 #include "program/support/terminal.h"
 
 #define SCHEMA_MARK "@extschema@"
@@ -290,22 +291,28 @@ open_connection(DgDatabase *database)
 	char timeout[16] = "";
 
 	/* A connection string in dbname overrides what comes before it. An empty value is none. */
-	const char *keywords[] = {
-		"host",
-		"port",
-		"user",
-		"password",
-		"connect_timeout",
-		"dbname",
-		"fallback_application_name",
-		"client_encoding",
-		NULL,
+	const char *settings[][2] = {
+		{"host", dg_login.host},
+		{"port", dg_login.port},
+		{"user", dg_login.user},
+		{"password", database->password},
+		{"connect_timeout", timeout},
+		{"dbname", database->dbname},
+		{"dbname", database->persons_database},
+		{"user", database->person},
+		{"password", database->person != NULL ? database->password : NULL},
+		{"fallback_application_name", "driftguard"},
+		{"client_encoding", "UTF8"},
+		{NULL, NULL},
 	};
-	const char *values[] = {
-		dg_login.host, dg_login.port, dg_login.user, database->password, timeout, database->dbname,
-		"driftguard",  "UTF8",		  NULL,
-	};
+	const char *keywords[DG_LENGTH_OF(settings)];
+	const char *values[DG_LENGTH_OF(settings)];
 
+	for (int i = 0; i < DG_LENGTH_OF(settings); i++)
+	{
+		keywords[i] = settings[i][0];
+		values[i] = settings[i][1];
+	}
 	if (database->limit.seconds > 0 && getenv("PGCONNECT_TIMEOUT") == NULL)
 		snprintf(timeout, sizeof(timeout), "%.0f",
 				 fmin(database->limit.seconds, LONGEST_CONNECT_SECONDS));
@@ -380,6 +387,19 @@ dg_database_copy(const DgDatabase *database)
 	if (database->password != NULL)
 		copy->password = dg_sprintf("%s", database->password);
 	return copy;
+}
+
+DgDatabase *
+dg_database_of_person(const char *name, const char *role, const char *password)
+{
+	DgDatabase *database = dg_allocated(calloc(1, sizeof(*database)));
+
+	database->dbname = dg_login.dbname;
+	database->limit = dg_login.limit;
+	database->persons_database = name;
+	database->person = role;
+	database->password = dg_sprintf("%s", password);
+	return database;
 }
 
 void

@@ -56,6 +56,8 @@ typedef struct DgDatabase
 	/* Private. */
 	const char *dbname;
 	char *password;
+	const char *person; /* a role that replaces the options' own */
+	const char *persons_database;
 	char *schema;
 	bool needs_extension;
 	bool in_transaction;
@@ -91,6 +93,13 @@ extern DgDatabase *dg_connect_to(const char *dbname, bool needs_extension);
 
 /* Another handle on the same database, for another thread. It connects when it is first used. */
 extern DgDatabase *dg_database_copy(const DgDatabase *database);
+
+/*
+ * A handle on the same server as another role, which connects when it is first used. Neither the
+ * role nor the password may be empty. The database must be named, since libpq's default is the
+ * role.
+ */
+extern DgDatabase *dg_database_of_person(const char *name, const char *role, const char *password);
 
 extern void dg_disconnect(DgDatabase *database);
 
