@@ -94,3 +94,4 @@ UPDATE driftguard.contract SET created_at = created_at - interval '30 days';
 UPDATE driftguard.event e SET created_at = created_at - age, last_seen_at = last_seen_at - age / 2
 FROM (SELECT id, interval '1 hour' * (rank() OVER (ORDER BY id DESC)) ^ 2.4 FROM driftguard.event) a (id, age)
 WHERE a.id = e.id;
+UPDATE driftguard.sighting s SET seen_at = e.last_seen_at FROM driftguard.event e WHERE e.id = event_id;

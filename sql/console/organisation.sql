@@ -11,8 +11,9 @@ CREATE FUNCTION driftguard.api_me(OUT role text, OUT database text, OUT org text
 AS $$
 BEGIN
     SELECT current_user, current_database(), current_setting('driftguard.org'),
-           coalesce(jsonb_object_agg(l.org, (ARRAY['viewer', 'editor', 'admin'])[l.level]), '{}')
-    INTO role, database, org, levels FROM driftguard.api_levels() l;
+           coalesce(jsonb_object_agg(l.org, (ARRAY['viewer', 'editor', 'admin'])[l.level]), '{}'),
+           @extschema@.drift_observed_since()
+    INTO role, database, org, levels, observed_since FROM driftguard.api_levels() l;
 END
 $$;
 COMMENT ON FUNCTION driftguard.api_me IS 'Who is asking, and with which levels';

@@ -20,7 +20,7 @@ OPTIONS = [
     "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
-MARKUP = "<!--<script></script><img src=x onerror=alert(1)>&lt;'\"@modules@"
+MARKUP = "<!--<script></script><img src=x onerror=alert(1)>&lt;'\"@data@"
 
 # An open dialog hides the rest from a person, and so from a test.
 WITHIN = "(document.querySelector('dialog[open]') ?? document)"

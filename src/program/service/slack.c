@@ -149,6 +149,24 @@ add_changes(json_object *blocks, const json_object *message)
 		add_block(blocks, "section", "text", plain_text(&text));
 }
 
+/* The one block with markup. Its URL is the operator's, with the names in it percent-encoded. */
+static void
+add_link(json_object *blocks, const json_object *message)
+{
+	const char *url = dg_json_text(message, "url");
+	json_object *link;
+	char *text;
+
+	if (url == NULL)
+		return;
+	link = dg_allocated(json_object_new_object());
+	text = dg_sprintf("<%s|Open in driftguard>", url);
+	json_object_object_add(link, "type", json_object_new_string("mrkdwn"));
+	json_object_object_add(link, "text", json_object_new_string(text));
+	add_block(blocks, "section", "text", link);
+	free(text);
+}
+
 char *
 dg_slack_payload(const json_object *message)
 {
@@ -173,6 +191,7 @@ dg_slack_payload(const json_object *message)
 	add_block(blocks, "header", "text", plain_text(&text));
 	add_block(blocks, "section", "fields", fields_of(message));
 	add_changes(blocks, message);
+	add_link(blocks, message);
 	json_object_object_add(payload, "blocks", blocks);
 
 	body = dg_sprintf("%s", json_object_to_json_string_ext(payload, JSON_C_TO_STRING_PLAIN));

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from cluster import Cluster, Database, run
+from people import Console, create_people
 from receiver import Receiver
 from serving import Service
 from storage import Azurite, Ftp, Minio, MinioWithKms, Sftp, Store
@@ -31,6 +32,18 @@ def own_service(new_cluster: Callable[..., Cluster], tmp_path: Path) -> Iterator
     made = Service(new_cluster({"log_statement": "all"}).create_database("shop"), tmp_path)
     yield made
     made.close()
+
+
+@pytest.fixture(scope="session")
+def people(cluster: Cluster) -> None:
+    create_people(cluster)
+
+
+@pytest.fixture
+def console(service: Service, people: None) -> Console:
+    made = Console(service)
+    made.open_shop()
+    return made
 
 
 @pytest.fixture

@@ -132,8 +132,8 @@ def test_notifications_link_to_their_event(service, receiver):
     service.db.execute("SELECT drift_check_file('feed', '{}', 'a.json')")
     service.wait_until_delivered()
     url = "https://drift.example.com/#/events/1?org=default"
-    assert json.loads(receiver.on("/hook")[0].body)["url"] == url
-    link = json.loads(receiver.on("/chat")[0].body)["blocks"][-1]["text"]
+    assert json.loads(receiver.accepted("/hook")[0].body)["url"] == url
+    link = json.loads(receiver.accepted("/chat")[0].body)["blocks"][-1]["text"]
     assert link == {"type": "mrkdwn", "text": f"<{url}|Open in driftguard>"}
 
 

@@ -76,7 +76,7 @@ function observationNote() {
   const since = session.me?.observed_since;
 
   return paragraph("muted", since
-    ? ["Uses have been observed without a gap since they began ", when(since), "."]
+    ? ["Observing uses began ", when(since), "."]
     : "Uses are observed only where driftguard is in shared_preload_libraries.");
 }
 

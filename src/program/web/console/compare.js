@@ -56,7 +56,7 @@ export async function compareScreen() {
   const first = input("expected", {type: "file", required: !contracts.value});
   const results = element("div", {className: "stack", ariaLive: "polite"});
   const fields = [
-    div("fields",
+    div("fields even",
         field("Expected file", first, "Optional with a contract"),
         field("New file", input("actual", {type: "file", required: true})),
         field("Link a contract", contracts, isAtLeast("editor")

@@ -94,7 +94,7 @@ function rules({name, relation, shape}) {
   /** @type {Record<string, unknown>} */
   const before = {
     ...Object.fromEntries(RULES.map(([rule]) => [rule, rule === "treat_renames_as_breaking"])),
-    type_match: "family", allow_unused: false, ...shape.rules,
+    type_match: shape.origin === "relation" ? "exact" : "family", allow_unused: false, ...shape.rules,
   };
 
   return section("Rules", name, [

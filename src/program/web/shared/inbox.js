@@ -12,6 +12,9 @@ import {count, label, when} from "./words.js";
 
 const STATUSES = ["pending", "resolved", "ignored", "rejected", "all"];
 
+/** @type {Record<string, string>} */
+const ORIGINS = {ddl: "DDL by", check: "check by", monitor: "monitor", connection: "connection"};
+
 /** @param {EventSummary} event */
 export const toneOf = event => (event.status === "pending" ? event.severity : event.status);
 
@@ -24,8 +27,8 @@ const eventRow = (event, tick) => row(
     event.status !== "pending" && badge(event.status),
   ],
   details(
-    `#${event.id}`, event.origin === "ddl" ? "DDL" : event.origin,
-    event.source !== event.target && event.source, event.actor && `by ${event.actor}`,
+    `#${event.id}`, `${ORIGINS[event.origin]} ${event.actor ?? "the service"}`,
+    event.source !== event.target && event.source,
     event.seen > 1 && count(event.seen, event.blocked ? "attempt" : "time"),
     when(event.last_seen_at)),
   badge(event.severity, event.severity));

@@ -45,6 +45,7 @@ export async function drawScreen(routes) {
   main.ariaBusy = "true";
   for (const item of document.querySelectorAll("header nav a"))
     item.ariaCurrent = item.textContent === tab ? "page" : null;
+  document.querySelector("header [aria-current]")?.scrollIntoView({block: "nearest", inline: "center"});
   const content = await Promise.resolve().then(draw).catch(failure);
 
   if (drawing !== drawings) return;
