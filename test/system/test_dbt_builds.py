@@ -175,7 +175,9 @@ def test_a_watch_allows_for_rebuilds_and_says_how(db: Database) -> None:
     build_with_late_key(db)
     build_view(db, "catalogue", "SELECT id FROM makers")
 
-    for build in [build_with_late_key, lambda db: build_table(db, "makers", MAKERS, "SELECT 1, ''")]:
+    for build in [
+        build_with_late_key, lambda db: build_table(db, "makers", MAKERS, "SELECT 1, ''")
+    ]:
         with pytest.raises(psycopg2.Error) as refusal:
             build(db)
         assert "allow_rebuild" in refusal.value.diag.message_hint

@@ -26,6 +26,7 @@ SCALARS = {
 }
 TYPES = [*SCALARS, "object", "array"]
 DEFINITIONS = ["one", "two", "three"]
+NULL = {"type": "null"}
 SCHEMAS = 100
 
 
@@ -60,7 +61,7 @@ def random_schema(rng: random.Random, depth: int) -> dict[str, Any]:
         lambda: {"type": rng.sample(TYPES, 2)},
         lambda: {"enum": [random_value(rng, 3) for _ in range(2)]},
         lambda: {"allOf": [random_object(rng, depth), reference()]},
-        lambda: {rng.choice(["anyOf", "oneOf"]): [inner(), rng.choice([inner(), {"type": "null"}])]},
+        lambda: {rng.choice(["anyOf", "oneOf"]): [inner(), rng.choice([inner(), NULL])]},
         lambda: reference() | rng.choice([{}, {"required": ["id"]}]),
         lambda: {"not": inner()},
     ])()

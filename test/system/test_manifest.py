@@ -18,7 +18,7 @@ def manifest() -> str:
         model = f"model.big.m{number}"
         nodes[model] = {
             "resource_type": "model", "name": f"m{number}", "schema": "public", "columns": columns,
-            "config": {"contract": {"enforced": True}, **unread}, "raw_code": "select 1\n" * 2500,
+            "config": {"contract": {"enforced": True}, **unread}, "raw_code": "select 1\n" * 3000,
         }
         nodes[f"test.big.{number}"] = {
             "resource_type": "test", "attached_node": model, "config": unread,
@@ -30,11 +30,11 @@ def manifest() -> str:
 
 def test_a_manifest_of_50_mb_takes_little_more_memory_than_its_text(db: Database) -> None:
     text = manifest()
-    assert len(text) > 45_000_000
+    assert len(text) > 50_000_000
     db.execute("CREATE TABLE file (text text); ALTER TABLE file ALTER text SET STORAGE EXTERNAL")
     db.execute("INSERT INTO file VALUES (%s)", [text])
 
-    capped_cursor(db, megabytes=200).execute("SELECT drift_import(text) FROM file")
+    capped_cursor(db, megabytes=220).execute("SELECT drift_import(text) FROM file")
 
     assert db.value("SELECT count(*) FROM driftguard.contracts WHERE mode = 'enforce'") == MODELS
     columns = db.value("SELECT shape -> 'columns' FROM driftguard.contracts WHERE name = 'm7'")
