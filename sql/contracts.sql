@@ -6,6 +6,13 @@ CREATE FUNCTION drift_capture(relation regclass, name text = NULL, mode text = '
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION drift_capture IS 'Makes a contract from a live relation, and returns its name';
 
+CREATE FUNCTION drift_capture_function(function regprocedure, name text = NULL,
+                                       mode text = 'enforce', include text[] = '{}')
+    RETURNS text
+    AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION drift_capture_function IS
+    'Makes a contract from a live function or procedure, and returns its name';
+
 CREATE FUNCTION drift_capture_schema(schema regnamespace, mode text = 'enforce',
                                      rules jsonb = '{}', include text[] = '{}',
                                      exclude text[] = '{}')

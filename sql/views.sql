@@ -15,7 +15,8 @@ END;
 COMMENT ON FUNCTION driftguard.report_items IS 'The changes of a report, one to a row';
 
 CREATE VIEW driftguard.contracts WITH (security_barrier) AS
-SELECT name, org, quote_ident(schema_name) || '.' || quote_ident(relation_name) AS relation,
+SELECT name, org, quote_ident(schema_name) || '.' || quote_ident(relation_name)
+           || CASE WHEN fingerprint IS NULL AND shape ? 'signature' THEN '()' ELSE '' END AS relation,
        mode, version, shape, tags, vendor, description, created_at, updated_at,
        (SELECT every FROM driftguard.expectation WHERE contract_id = c.id) AS expect_every,
        (SELECT max(arrived_at) FROM driftguard.arrival WHERE contract_id = c.id) AS last_file_at,

@@ -25,8 +25,8 @@ void
 dg_require_lasting(DgCatalog *catalog, const DgRelation *relation)
 {
 	if (dg_catalog_needs_temporary(catalog, relation))
-		dg_fail(DG_INVALID, "relation %s depends on a temporary object, which no guard can keep",
-				dg_relation_text(relation->name));
+		dg_fail(DG_INVALID, "%s %s depends on a temporary object, which no guard can keep",
+				dg_kind_word(relation->name), dg_relation_text(relation->name));
 }
 
 void
@@ -37,6 +37,11 @@ dg_prepare_binding(DgRelationName name, DgMode mode)
 
 	if (name.name == NULL)
 		return;
+	if (name.is_function)
+	{
+		dg_require_function_binding(name, mode == DG_ENFORCE);
+		return;
+	}
 	dg_require_binding(name, dg_lock_relation(name), mode == DG_ENFORCE);
 
 	catalog = dg_catalog_open();
@@ -54,6 +59,10 @@ dg_rebind(DgContract *contract, const DgRelationName *relation, const DgMode *mo
 
 	if (relation == NULL && mode == NULL)
 		return;
+	if (new_relation.name != NULL &&
+		new_relation.is_function != (dg_contract_shape(contract)->signature != NULL))
+		dg_fail(DG_INVALID, "contract \"%s\" does not describe a %s, and so cannot be on %s",
+				contract->name, dg_kind_word(new_relation), dg_relation_text(new_relation));
 	dg_prepare_binding(new_relation, new_mode);
 	if (new_mode == contract->mode &&
 		dg_same(dg_relation_text(new_relation), dg_relation_text(contract->relation)))

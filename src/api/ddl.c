@@ -5,6 +5,7 @@
 #include "exchange/ddl/create.h"
 #include "exchange/ddl/repair.h"
 #include "judge/check.h"
+#include "exchange/ddl/function.h"
 
 PG_FUNCTION_INFO_V1(drift_ddl);
 PG_FUNCTION_INFO_V1(drift_repair);
@@ -18,6 +19,12 @@ drift_ddl(PG_FUNCTION_ARGS)
 	DgScript script = dg_script(contract->relation.name ? dg_relation_text(contract->relation)
 														: dg_quote(contract->name));
 
+	if (shape->signature != NULL)
+		return dg_text(dg_function_ddl(contract->relation.name
+										   ? contract->relation
+										   : (DgRelationName){.name = contract->name},
+									   shape))
+			.datum;
 	dg_write_creation(&script, shape);
 	return dg_text(dg_script_text(&script)).datum;
 }
@@ -31,6 +38,10 @@ drift_repair(PG_FUNCTION_ARGS)
 	DgScript script = dg_script(dg_relation_text(contract->relation));
 
 	dg_catalog_close(catalog);
+	if (contract->relation.is_function)
+		return dg_text(dg_function_repair(contract->relation, dg_contract_shape(contract),
+										  finding.observed, finding.changes))
+			.datum;
 	dg_write_repair(&script, dg_contract_shape(contract), finding.observed);
 	return dg_text(dg_script_text(&script)).datum;
 }

@@ -16,6 +16,7 @@
 #include "server/reading_json.h"
 #include "server/shape_json.h"
 #include "store/arrivals.h"
+#include "judge/states.h"
 
 PG_FUNCTION_INFO_V1(drift_accept);
 PG_FUNCTION_INFO_V1(drift_alter);
@@ -45,7 +46,7 @@ accept_live(DgContract *contract, const DgStrings *columns, const char *note)
 	DgAcceptance next;
 
 	if (finding.observed != NULL)
-		dg_require_lasting(catalog, dg_catalog_find(catalog, contract->relation));
+		dg_require_lasting(catalog, dg_contract_object(catalog, contract));
 	dg_catalog_close(catalog);
 	if (columns != NULL)
 	{

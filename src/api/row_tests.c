@@ -96,6 +96,9 @@ test_contract(FunctionCallInfo fcinfo, DgContract *contract)
 	int settings_level;
 
 	dg_require_relation(contract);
+	if (contract->relation.is_function)
+		dg_fail(DG_INVALID, "contract \"%s\" is on a function, which has no rows to test",
+				contract->name);
 	relation = dg_lock_relation(contract->relation);
 	if (relation == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),

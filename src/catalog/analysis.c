@@ -85,8 +85,8 @@ type_named(const TypeName *name)
 	return type;
 }
 
-static Oid
-type_spelled(const char *text, int32 *modifier)
+Oid
+dg_type_spelled(const char *text, int32 *modifier)
 {
 	const char *as_sql = dg_type_as_sql(text);
 	TypeName *name = dg_parse_type_name(as_sql ? as_sql : text);
@@ -102,10 +102,10 @@ type_spelled(const char *text, int32 *modifier)
 static Oid
 column_type(const DgColumn *column, int32 *modifier)
 {
-	Oid type = type_spelled(column->type, modifier);
+	Oid type = dg_type_spelled(column->type, modifier);
 
 	if (!OidIsValid(type))
-		type = type_spelled(dg_storage_type(column), modifier);
+		type = dg_type_spelled(dg_storage_type(column), modifier);
 	if (!OidIsValid(type))
 		dg_fail(DG_INVALID, "type \"%s\" does not exist", column->type);
 	return type;

@@ -20,6 +20,9 @@ typedef struct DgAnalysis
 extern DgAnalysis dg_analyse(const char *text, const DgShape *live, const DgShape *contract,
 							 const DgColumn *assigned_to);
 
+/* A type as shapes name it, or InvalidOid. Only a built-in type's modifier is read. */
+extern Oid dg_type_spelled(const char *text, int32 *modifier);
+
 /* Is it part of PostgreSQL itself? Objects of every kind share the range of OIDs. */
 extern bool dg_is_built_in(Oid object);
 

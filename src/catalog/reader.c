@@ -65,7 +65,7 @@ dg_relation_from_row(Form_pg_class row, const char *schema)
 {
 	return (DgRelation){
 		.oid = row->oid,
-		.name = {schema, NameStr(row->relname)},
+		.name = {.schema = schema, .name = NameStr(row->relname)},
 		.schema_oid = row->relnamespace,
 		.owner = row->relowner,
 		.row_type = row->reltype,
@@ -114,6 +114,8 @@ dg_catalog_find(DgCatalog *catalog, DgRelationName name)
 	Form_pg_class row;
 	DgRelation *relation;
 
+	if (name.is_function)
+		return NULL;
 	if (swept != NULL)
 		return allocated(swept->relation);
 	ScanKeyInit(&keys[0], Anum_pg_namespace_nspname, BTEqualStrategyNumber, F_NAMEEQ,

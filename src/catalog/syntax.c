@@ -73,8 +73,8 @@ only_statement(const char *text, RawParseMode mode)
 {
 	List *statements = raw_parser(text, mode);
 
-	if (list_length(statements) != 1 || !IsA(linitial_node(RawStmt, statements)->stmt, SelectStmt))
-		dg_fail(DG_INVALID, "it is not one query");
+	if (list_length(statements) != 1)
+		dg_fail(DG_INVALID, "it is not one statement");
 	return linitial_node(RawStmt, statements)->stmt;
 }
 
@@ -337,8 +337,10 @@ dg_comparable_syntax(const char *text)
 static Node *
 comparable_query(const char *text)
 {
-	Node *query = only_statement(text, RAW_PARSE_DEFAULT);
-	List *from = ((SelectStmt *) query)->fromClause;
+	bool is_return = strncmp(text, "RETURN ", strlen("RETURN ")) == 0;
+	Node *query = is_return ? dg_parse_expression(text + strlen("RETURN "))
+							: only_statement(text, RAW_PARSE_DEFAULT);
+	List *from = IsA(query, SelectStmt) ? ((SelectStmt *) query)->fromClause : NIL;
 	ListCell *cell;
 
 	if (list_length(from) == 1 && !IsA(linitial(from), JoinExpr))

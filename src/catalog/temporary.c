@@ -15,6 +15,7 @@
 #include "catalog/pg_index.h"
 #include "catalog/pg_namespace.h"
 #include "catalog/pg_policy.h"
+#include "catalog/pg_proc.h"
 #include "catalog/pg_rewrite.h"
 #include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
@@ -121,13 +122,15 @@ visit_parts(Search *search, Oid relation, DgInclude include, const Bitmapset *sk
 }
 
 static bool
-reaches_temporary(DgCatalog *catalog, Oid relation, DgInclude include,
+reaches_temporary(DgCatalog *catalog, const DgRelation *relation, DgInclude include,
 				  const Bitmapset *skipped_columns, const DgCatalog *past)
 {
 	Search search = new_search(catalog);
 
-	visit(&search, RelationRelationId, relation);
-	visit_parts(&search, relation, include, skipped_columns, past);
+	visit(&search, relation->name.is_function ? ProcedureRelationId : RelationRelationId,
+		  relation->oid);
+	if (!relation->name.is_function)
+		visit_parts(&search, relation->oid, include, skipped_columns, past);
 	for (int i = 0; i < list_length(search.queue); i++)
 	{
 		const ObjectAddress *object = list_nth(search.queue, i);
@@ -149,13 +152,13 @@ reaches_temporary(DgCatalog *catalog, Oid relation, DgInclude include,
 bool
 dg_catalog_needs_temporary(DgCatalog *catalog, const DgRelation *relation)
 {
-	return reaches_temporary(catalog, relation->oid, 0, NULL, NULL);
+	return reaches_temporary(catalog, relation, 0, NULL, NULL);
 }
 
 bool
 dg_catalog_needs_temporary_with(DgCatalog *catalog, const DgRelation *relation, DgInclude include)
 {
-	return reaches_temporary(catalog, relation->oid, include, NULL, NULL);
+	return reaches_temporary(catalog, relation, include, NULL, NULL);
 }
 
 bool
@@ -172,6 +175,6 @@ bool
 dg_catalog_came_to_need_temporary(DgCatalog *now, const DgRelation *relation, DgInclude include,
 								  const Bitmapset *skipped_columns)
 {
-	return reaches_temporary(now, relation->oid, include, skipped_columns, now->past) &&
-		   !reaches_temporary(now->past, relation->oid, include, skipped_columns, now->past);
+	return reaches_temporary(now, relation, include, skipped_columns, now->past) &&
+		   !reaches_temporary(now->past, relation, include, skipped_columns, now->past);
 }

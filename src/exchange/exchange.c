@@ -164,11 +164,34 @@ dg_read_model(const char *name, const char *sql, const char *schema)
 	return (DgDraftFile){.drafts = dg_sql_model_read(name, without_mark(sql), schema)};
 }
 
+static List *
+without_functions(List *drafts, const char *format)
+{
+	List *others = NIL;
+	ListCell *cell;
+
+	foreach(cell, drafts)
+	{
+		DgDraft *draft = lfirst(cell);
+
+		if (draft->shape->signature == NULL)
+			others = lappend(others, draft);
+		else
+			ereport(NOTICE,
+					errmsg("[%s] is left out: %s has no form for a function", draft->name, format));
+	}
+	return others;
+}
+
 char *
 dg_write_contracts(DgDraftFile file, const char *format)
 {
 	for (int i = 0; i < DG_LENGTH(writers); i++)
 		if (pg_strcasecmp(format, writers[i].name) == 0)
+		{
+			if (writers[i].write != dg_native_write)
+				file.drafts = without_functions(file.drafts, writers[i].name);
 			return writers[i].write(file);
+		}
 	dg_fail(DG_INVALID, "format must be json, dbt or odcs, not \"%s\"", format);
 }

@@ -46,8 +46,7 @@ judge_catalogs(void)
 {
 	DgTransaction transaction = dg_touched_open(FirstCommandId);
 
-	if (transaction.relations != NIL && dg_is_installed() &&
-		!dg_is_being_restored(transaction.before))
+	if (transaction.names != NIL && dg_is_installed() && !dg_is_being_restored(transaction.before))
 		dg_settle_transaction(&transaction);
 	dg_touched_close(&transaction);
 }

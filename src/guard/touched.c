@@ -30,12 +30,16 @@
 #include "utils/inval.h"
 #include "utils/memutils.h"
 
+#include "catalog/function.h"
 #include "guard/commands.h"
 #include "guard/touched.h"
 #include "server/scan.h"
 
 /* In place of a column's number: the type of some column has changed inside. */
 #define SOME_COLUMN (-1)
+
+/* In the same place: the function was created or replaced, which leaves its dependants alone. */
+#define ONLY_ITSELF (-2)
 
 typedef struct Object
 {
@@ -60,6 +64,7 @@ typedef struct Search
 	MemoryContext memory; /* of the lists. Each step of the search runs in a context of its own */
 	List *queue;		  /* of Object, in the log */
 	List *relations;	  /* of DgTouched */
+	List *functions;	  /* of DgRelation */
 	bool has_all_tables;
 } Search;
 
@@ -127,6 +132,9 @@ on_object_access(ObjectAccessType access, Oid class_id, Oid object_id, int sub_i
 {
 	if (next_hook != NULL)
 		next_hook(access, class_id, object_id, sub_id, argument);
+	if (access == OAT_POST_CREATE && class_id == ProcedureRelationId &&
+		(current_log->is_dry_run || dg_commands_noted()))
+		remember(class_id, object_id, ONLY_ITSELF)->is_followed = true;
 	if (!(access == OAT_DROP || access == OAT_POST_ALTER ||
 		  (access == OAT_POST_CREATE && matters_when_created(class_id, sub_id))) ||
 		!(current_log->is_dry_run || dg_commands_noted()))
@@ -236,7 +244,7 @@ kept_if_lasting(const Search *search, const DgRelation *relation)
 {
 	DgRelation *copy;
 
-	if (relation == NULL || !dg_relation_has_shape(relation))
+	if (relation == NULL || !(relation->name.is_function || dg_relation_has_shape(relation)))
 		return NULL;
 	copy = MemoryContextAlloc(search->memory, sizeof(DgRelation));
 	*copy = *relation;
@@ -256,6 +264,24 @@ add_relation(Search *search, DgTouched relation)
 		search->relations =
 			lappend(search->relations, memcpy(palloc(sizeof(kept)), &kept, sizeof(kept)));
 	MemoryContextSwitchTo(step);
+}
+
+static void
+follow_function(Search *search, const Object *object)
+{
+	DgCatalog *ends[] = {search->before, search->now};
+
+	for (int i = 0; i < DG_LENGTH(ends); i++)
+	{
+		const DgRelation *function = dg_catalog_function(ends[i], object->object_id);
+		MemoryContext step = MemoryContextSwitchTo(search->memory);
+
+		if (function != NULL && !function->is_temporary)
+			search->functions = lappend(search->functions, kept_if_lasting(search, function));
+		MemoryContextSwitchTo(step);
+	}
+	if (object->column != ONLY_ITSELF)
+		visit_dependants(search, object);
 }
 
 /* Dropping an index invalidates its table, but becoming valid does not. */
@@ -390,6 +416,8 @@ follow(Search *search, const Object *object)
 		if (stored != NULL)
 			visit(search, RelationRelationId, stored->adrelid, 0);
 	}
+	else if (object->class_id == ProcedureRelationId)
+		follow_function(search, object);
 	else if (object->class_id == TriggerRelationId)
 	{
 		Form_pg_trigger trigger = row_at_either_end(search, object);
@@ -473,7 +501,7 @@ dg_touched_open(CommandId first_command)
 	MemoryContextDelete(step);
 
 	list_sort(search.relations, compare_oids);
-	return dg_transaction(search.before, search.now, search.relations);
+	return dg_transaction(search.before, search.now, search.relations, search.functions);
 }
 
 void

@@ -9,6 +9,7 @@
 #include "core/support/map.h"
 #include "judge/acceptance.h"
 #include "server/shape_json.h"
+#include "core/shape/signature.h"
 
 DgAcceptance
 dg_acceptance(const DgShape *contract, const DgShape *observed, DgChanges changes)
@@ -18,6 +19,10 @@ dg_acceptance(const DgShape *contract, const DgShape *observed, DgChanges change
 	next.shape = dg_apply(contract, observed, changes);
 	if (contract->origin == DG_RELATION && observed->origin == DG_RELATION)
 		next.shape->source = observed->source;
+
+	/* The result's columns are parameters too. */
+	if (changes.count > 0)
+		(void) dg_adopt_signature(next.shape, observed);
 	return next;
 }
 
@@ -49,6 +54,12 @@ dg_acceptance_adopt_constraints(DgAcceptance *next, const DgShape *earlier)
 		earlier = without_dropped_constraints(earlier, next->changes);
 	next->constraints = dg_adopt_constraints(next->shape, next->observed, earlier);
 	next->differs |= next->constraints.count > 0;
+	if (dg_adopt_signature(next->shape, next->observed))
+	{
+		DG_APPEND(next->remarks,
+				  psprintf("signature extended: %s", dg_signature_text(next->shape->signature)));
+		next->differs = true;
+	}
 }
 
 static const char *

@@ -17,7 +17,7 @@ key_of(const char *code, const char *path, const char *expected, const char *act
 static DgChange
 as_attempted(const DgJudgement *judgement, DgChange change)
 {
-	if (change.code == DG_RELATION_MISSING && judgement->renamed != NULL)
+	if (dg_is_total_loss(change.code) && judgement->renamed != NULL)
 		change.actual = dg_relation_text(judgement->renamed->name);
 	return change;
 }

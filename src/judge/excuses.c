@@ -39,7 +39,7 @@ has_rule(DgJudgement *judgement, DgRule rule)
 static bool
 is_allowed_drop(DgJudgement *judgement, const DgChange *change)
 {
-	return change->code == DG_RELATION_MISSING && has_rule(judgement, DG_ALLOW_DROP);
+	return dg_is_total_loss(change->code) && has_rule(judgement, DG_ALLOW_DROP);
 }
 
 static bool

@@ -8,6 +8,7 @@
 #include "judge/judge.h"
 #include "judge/temporary.h"
 #include "store/watches.h"
+#include "catalog/function.h"
 
 static bool
 is_tracked(const DgJudgement *judgement)
@@ -28,6 +29,17 @@ dg_takes_compatible(const DgJudgement *judgement)
 		   dg_shape_rule(dg_contract_shape(judgement->contract), DG_ACCEPT_COMPATIBLE);
 }
 
+/* What had the contract's name before the transaction, whatever it is called now. */
+static DgRelation *
+former_holder(const DgJudgement *judgement)
+{
+	const DgRelation *before = judgement->relation.before;
+
+	if (before->name.is_function)
+		return dg_catalog_function(judgement->transaction->now, before->oid);
+	return dg_catalog_relation(judgement->transaction->now, before->oid);
+}
+
 static const DgExcuse *
 excuse_for_loss(const DgJudgement *judgement, DgJudgement *loss)
 {
@@ -44,8 +56,7 @@ excuse_for_loss(const DgJudgement *judgement, DgJudgement *loss)
 static void
 follow_rename(DgJudgement *judgement)
 {
-	DgRelation *renamed =
-		dg_catalog_relation(judgement->transaction->now, judgement->relation.before->oid);
+	DgRelation *renamed = former_holder(judgement);
 
 	if (renamed == NULL || dg_is_scratch_name(renamed->name.name))
 		return;
@@ -72,8 +83,7 @@ undo_retirement(DgJudgement *judgement)
 	DgTouched relation = judgement->relation;
 	const DgContract *earlier;
 
-	if (!judgement->contract->retired || relation.now != NULL ||
-		dg_catalog_relation(transaction->now, relation.before->oid) == NULL)
+	if (!judgement->contract->retired || relation.now != NULL || former_holder(judgement) == NULL)
 		return false;
 	earlier = dg_contract_as_of(transaction->before->snapshot, judgement->contract->id);
 	if (earlier == NULL || earlier->retired || earlier->mode == DG_OFF)
@@ -130,6 +140,12 @@ dg_judge(const DgTransaction *transaction, DgContract *contract, DgTouched named
 	bool is_rebound;
 	bool uses_temporary;
 
+	/* Overloads share a name, and the contract is about one of them. */
+	if (contract->relation.is_function)
+		named = (DgTouched){dg_contract_object(transaction->before, contract),
+							dg_contract_object(transaction->now, contract)};
+	if (named.before == NULL && named.now == NULL)
+		return false;
 	*judgement = (DgJudgement){.transaction = transaction, .contract = contract, .relation = named};
 	if (contract->mode == DG_OFF && !undo_retirement(judgement) && !transaction->is_dry_run)
 		return false;

@@ -7,6 +7,7 @@
 #include "judge/deprecation.h"
 #include "judge/states.h"
 #include "server/compat.h"
+#include "catalog/function.h"
 
 /* The fingerprint saves reading the shape. */
 static DgInclude
@@ -17,10 +18,27 @@ groups_of(const DgContract *contract)
 	return dg_shape_groups(dg_contract_shape((DgContract *) contract));
 }
 
+DgRelation *
+dg_contract_object(DgCatalog *catalog, const DgContract *contract)
+{
+	if (contract->relation.is_function)
+		return dg_catalog_find_function(catalog, contract->relation,
+										dg_contract_shape((DgContract *) contract));
+	return dg_catalog_find(catalog, contract->relation);
+}
+
+static const DgShape *
+shape_of(DgCatalog *catalog, const DgRelation *relation, DgInclude include)
+{
+	if (relation->name.is_function)
+		return dg_catalog_function_shape(catalog, relation, include, true);
+	return dg_catalog_shape_to_compare(catalog, relation, include);
+}
+
 DgStates
 dg_states_find(DgCatalog *catalog, const DgContract *contract)
 {
-	return dg_states_of(catalog, contract, dg_catalog_find(catalog, contract->relation));
+	return dg_states_of(catalog, contract, dg_contract_object(catalog, contract));
 }
 
 DgStates
@@ -28,7 +46,7 @@ dg_states_of(DgCatalog *catalog, const DgContract *contract, const DgRelation *r
 {
 	if (relation == NULL)
 		return (DgStates){.name = dg_relation_text(contract->relation)};
-	return (DgStates){.now = dg_catalog_shape_to_compare(catalog, relation, groups_of(contract))};
+	return (DgStates){.now = shape_of(catalog, relation, groups_of(contract))};
 }
 
 static void
@@ -61,8 +79,8 @@ dg_states_add_past(DgStates *states, const DgTransaction *transaction, DgTouched
 {
 	if (relation.before == NULL)
 		return;
-	states->before = dg_catalog_shape_to_compare(transaction->before, relation.before,
-												 states->now ? states->now->include : 0);
+	states->before =
+		shape_of(transaction->before, relation.before, states->now ? states->now->include : 0);
 	states->is_same_object = relation.now != NULL && relation.before->oid == relation.now->oid;
 	if (states->is_same_object)
 		find_renames(states->before->columns, "", states->now->columns, "", &states->renames);

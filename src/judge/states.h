@@ -19,6 +19,9 @@ typedef struct DgStates
 	DgRenames renames;
 } DgStates;
 
+/* The relation or function that the contract is bound to, or NULL. */
+extern DgRelation *dg_contract_object(DgCatalog *catalog, const DgContract *contract);
+
 /* The present state of whatever has the contract's name. */
 extern DgStates dg_states_find(DgCatalog *catalog, const DgContract *contract);
 

@@ -53,10 +53,9 @@ dg_add_temporary_dependency(DgJudgement *judgement)
 	if (!dg_catalog_came_to_need_temporary(judgement->transaction->now, judgement->relation.now,
 										   live->include, extra_columns(judgement)))
 		return;
-	change.message =
-		psprintf("relation '%s' depends on a temporary object, which cannot be accepted:"
-				 " what depends on it is dropped when the session ends",
-				 live->source);
+	change.message = psprintf("%s '%s' depends on a temporary object, which cannot be accepted:"
+							  " what depends on it is dropped when the session ends",
+							  live->signature ? "function" : "relation", live->source);
 	dg_change_score(&change, judgement->shape, DG_NO_OVERRIDE);
 	DG_APPEND(judgement->changes, change);
 }

@@ -15,7 +15,8 @@ dg_is_bound_to(const DgContract *contract, const DgTouched *named)
 	DgRelationName name = dg_touched_name(named);
 
 	return contract != NULL && dg_same(contract->relation.name, name.name) &&
-		   dg_same(contract->relation.schema, name.schema);
+		   dg_same(contract->relation.schema, name.schema) &&
+		   contract->relation.is_function == name.is_function;
 }
 
 bool
@@ -42,7 +43,7 @@ entry_for(DgTransaction *transaction, DgMap *entries, const DgRelation *relation
 }
 
 DgTransaction
-dg_transaction(DgCatalog *before, DgCatalog *now, List *relations)
+dg_transaction(DgCatalog *before, DgCatalog *now, List *relations, List *functions)
 {
 	DgTransaction transaction = {
 		.before = before, .now = now, .relations = relations, .accept = dg_accept_setting_read()};
@@ -64,5 +65,7 @@ dg_transaction(DgCatalog *before, DgCatalog *now, List *relations)
 		if (relation->now != NULL)
 			entry_for(&transaction, &entries, relation->now)->now = relation->now;
 	}
+	foreach(cell, functions)
+		entry_for(&transaction, &entries, lfirst(cell))->now = lfirst(cell);
 	return transaction;
 }

@@ -23,8 +23,12 @@ typedef struct DgTransaction
 	bool is_dry_run; /* every contract is judged as if it were enforced */
 } DgTransaction;
 
-/* relations is a list of DgTouched, by OID. */
-extern DgTransaction dg_transaction(DgCatalog *before, DgCatalog *now, List *relations);
+/*
+ * relations is a list of DgTouched, by OID. functions has a DgRelation for each, at either end.
+ * Only their names are kept, since which overload matters depends on the contract.
+ */
+extern DgTransaction dg_transaction(DgCatalog *before, DgCatalog *now, List *relations,
+									List *functions);
 
 /* The name of one of DgTransaction.names. */
 extern DgRelationName dg_touched_name(const DgTouched *named);

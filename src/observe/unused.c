@@ -44,7 +44,9 @@ find_columns(const DgJudgement *judgement, const DgChange *change, DgStrings *co
 	DgStrings paths = {0};
 
 	*columns = paths;
-	if (judgement->relation.before == NULL || judgement->states.before == NULL)
+	/* Calls of functions are not observed. */
+	if (judgement->contract->relation.is_function || judgement->relation.before == NULL ||
+		judgement->states.before == NULL)
 		return false;
 	if (change->code == DG_RELATION_MISSING)
 		return true;

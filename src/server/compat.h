@@ -10,11 +10,15 @@
 #include "varatt.h"
 #define dg_parse_type_name(text) typeStringToTypeName(text, NULL)
 #define dg_owns_schema(schema, role) object_ownercheck(NamespaceRelationId, schema, role)
+#define dg_may_execute(function, role)                                                             \
+	(object_aclcheck(ProcedureRelationId, function, role, ACL_EXECUTE) == ACLCHECK_OK)
 #define dg_may_use_schema(schema, role)                                                            \
 	(object_aclcheck(NamespaceRelationId, schema, role, ACL_USAGE) == ACLCHECK_OK)
 #else
 #define dg_parse_type_name(text) typeStringToTypeName(text)
 #define dg_owns_schema(schema, role) pg_namespace_ownercheck(schema, role)
+#define dg_may_execute(function, role)                                                             \
+	(pg_proc_aclcheck(function, role, ACL_EXECUTE) == ACLCHECK_OK)
 #define dg_may_use_schema(schema, role)                                                            \
 	(pg_namespace_aclcheck(schema, role, ACL_USAGE) == ACLCHECK_OK)
 #endif

@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "catalog/namespace.h"
+#include "common/string.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/varlena.h"
@@ -26,7 +27,8 @@ dg_relation_text(DgRelationName relation)
 {
 	if (relation.name == NULL)
 		return NULL;
-	return psprintf("%s.%s", dg_quote(relation.schema), dg_quote(relation.name));
+	return psprintf("%s.%s%s", dg_quote(relation.schema), dg_quote(relation.name),
+					relation.is_function ? "()" : "");
 }
 
 DgRelationName
@@ -44,20 +46,30 @@ dg_relation_id_of(DgRelationName relation)
 }
 
 const char *
+dg_kind_word(DgRelationName name)
+{
+	return name.is_function ? "function" : "relation";
+}
+
+const char *
 dg_default_contract_name(DgRelationName relation)
 {
 	if (strcmp(relation.schema, "public") == 0)
 		return dg_quote(relation.name);
+	relation.is_function = false;
 	return dg_relation_text(relation);
 }
 
 bool
 dg_relation_name_parse(const char *text, DgRelationName *relation)
 {
+	char *name = pstrdup(text);
 	List *parts;
 
-	if (!SplitIdentifierString(pstrdup(text), '.', &parts) || parts == NIL ||
-		list_length(parts) > 2)
+	relation->is_function = pg_str_endswith(text, "()");
+	if (relation->is_function)
+		name[strlen(name) - strlen("()")] = '\0';
+	if (!SplitIdentifierString(name, '.', &parts) || parts == NIL || list_length(parts) > 2)
 		return false;
 	relation->schema = list_length(parts) == 2 ? linitial(parts) : NULL;
 	relation->name = llast(parts);

@@ -9,6 +9,7 @@
 #include "server/object_json.h"
 #include "server/period.h"
 #include "server/shape_json.h"
+#include "server/signature_json.h"
 
 #define DATE_PATTERN "[0-9][0-9][0-9][0-9]-[01][0-9]-[0-3][0-9]"
 #define TIME_PATTERN "T[0-2][0-9]:[0-5][0-9]:[0-5][0-9]Z"
@@ -210,10 +211,9 @@ read_rules(const JsonbValue *object)
 }
 
 static DgShape *
-read_shape(Jsonb *json)
+read_shape_object(const JsonbValue *object)
 {
-	JsonbValue root = dg_json_root(json);
-	DgMember member = dg_members_of(&root, "the shape");
+	DgMember member = dg_members_of(object, "the shape");
 	DgShape *shape = palloc0(sizeof(DgShape));
 	bool has_columns = false;
 	bool has_document_keys = false;
@@ -239,6 +239,8 @@ read_shape(Jsonb *json)
 										   DG_LENGTH(dg_relation_kind_names));
 		else if (dg_member_is(&member, "source"))
 			shape->source = dg_member_string(&member);
+		else if (dg_member_is(&member, "signature"))
+			shape->signature = dg_read_signature(&member, read_shape_object);
 		else if (dg_member_is(&member, "empty"))
 			shape->has_no_records = dg_member_flag(&member) == DG_YES;
 		else if (dg_is_document_key(&member))
@@ -247,10 +249,18 @@ read_shape(Jsonb *json)
 			dg_member_unknown(&member);
 	}
 	if (has_document_keys)
-		dg_read_document_keys(&root, shape);
+		dg_read_document_keys(object, shape);
 	if (!has_columns)
 		dg_fail(DG_INVALID, "the shape has no \"columns\"");
 	return shape;
+}
+
+static DgShape *
+read_shape(Jsonb *json)
+{
+	JsonbValue root = dg_json_root(json);
+
+	return read_shape_object(&root);
 }
 
 DgShape *

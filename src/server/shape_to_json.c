@@ -5,6 +5,7 @@
 #include "server/json_writer.h"
 #include "server/object_json.h"
 #include "server/shape_json.h"
+#include "server/signature_json.h"
 
 static void put_columns(JsonbParseState **state, const char *key, DgColumns columns,
 						const DgShape *shape, bool is_document);
@@ -99,30 +100,38 @@ put_rules(JsonbParseState **state, const DgRules *rules)
 	pushJsonbValue(state, WJB_END_OBJECT, NULL);
 }
 
+static JsonbValue *
+push_shape(JsonbParseState **state, const DgShape *shape)
+{
+
+	pushJsonbValue(state, WJB_BEGIN_OBJECT, NULL);
+	put_columns(state, "columns", shape->columns, shape, dg_shape_is_document(shape));
+	if (shape->states_constraints)
+	{
+		dg_json_begin(state, "constraints", WJB_BEGIN_ARRAY);
+		for (int i = 0; i < shape->constraints.count; i++)
+			push_constraint(state, shape, &shape->constraints.items[i]);
+		pushJsonbValue(state, WJB_END_ARRAY, NULL);
+	}
+	dg_put_relation_keys(state, shape);
+	put_rules(state, &shape->rules);
+	dg_json_put_string(state, "origin", dg_origin_names[shape->origin]);
+	if (shape->kind != DG_TABLE)
+		dg_json_put_string(state, "kind", dg_relation_kind_names[shape->kind]);
+	dg_json_put_string(state, "source", shape->source);
+	if (shape->has_no_records)
+		dg_json_put_flag(state, "empty", DG_YES);
+	dg_put_document_keys(state, shape);
+	dg_put_signature(state, shape->signature, push_shape);
+	return pushJsonbValue(state, WJB_END_OBJECT, NULL);
+}
+
 Jsonb *
 dg_shape_to_jsonb(const DgShape *shape)
 {
-	JsonbParseState *state = NULL;
+	JsonbParseState *top = NULL;
 
-	pushJsonbValue(&state, WJB_BEGIN_OBJECT, NULL);
-	put_columns(&state, "columns", shape->columns, shape, dg_shape_is_document(shape));
-	if (shape->states_constraints)
-	{
-		dg_json_begin(&state, "constraints", WJB_BEGIN_ARRAY);
-		for (int i = 0; i < shape->constraints.count; i++)
-			push_constraint(&state, shape, &shape->constraints.items[i]);
-		pushJsonbValue(&state, WJB_END_ARRAY, NULL);
-	}
-	dg_put_relation_keys(&state, shape);
-	put_rules(&state, &shape->rules);
-	dg_json_put_string(&state, "origin", dg_origin_names[shape->origin]);
-	if (shape->kind != DG_TABLE)
-		dg_json_put_string(&state, "kind", dg_relation_kind_names[shape->kind]);
-	dg_json_put_string(&state, "source", shape->source);
-	if (shape->has_no_records)
-		dg_json_put_flag(&state, "empty", DG_YES);
-	dg_put_document_keys(&state, shape);
-	return JsonbValueToJsonb(pushJsonbValue(&state, WJB_END_OBJECT, NULL));
+	return JsonbValueToJsonb(push_shape(&top, shape));
 }
 
 bool

@@ -4,6 +4,7 @@
 #include "catalog/namespace.h"
 #include "catalog/pg_authid.h"
 #include "catalog/pg_namespace.h"
+#include "catalog/pg_proc.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 
@@ -13,6 +14,7 @@
 #include "store/access.h"
 #include "store/members.h"
 #include "store/query.h"
+#include "catalog/function.h"
 
 static const char *const level_names[] = {
 	[DG_VIEWER] = "viewer", [DG_EDITOR] = "editor", [DG_ADMIN] = "admin"};
@@ -125,13 +127,58 @@ dg_require_binding(DgRelationName name, const DgRelation *relation, bool enforce
 				errhint("Use the mode \"warn\" to hear of changes to another role's relation."));
 }
 
+static List *
+latest_overloads(DgRelationName name)
+{
+	DgCatalog *catalog = dg_catalog_open();
+	List *functions = dg_catalog_overloads(catalog, name);
+
+	dg_catalog_close(catalog);
+	return functions;
+}
+
+static bool
+owns_all(List *functions)
+{
+	ListCell *cell;
+
+	foreach(cell, functions)
+		if (!has_privs_of_role(GetUserId(), ((DgRelation *) lfirst(cell))->owner))
+			return false;
+	return true;
+}
+
+void
+dg_require_function_binding(DgRelationName name, bool enforce)
+{
+	List *functions = latest_overloads(name);
+	ListCell *cell;
+
+	if (functions == NIL)
+		dg_require_binding(name, NULL, enforce);
+	foreach(cell, functions)
+		if (!dg_may_execute(((DgRelation *) lfirst(cell))->oid, GetUserId()))
+			ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+					errmsg("permission denied for function %s", dg_relation_text(name)),
+					errdetail(
+						"Binding a contract to a function takes EXECUTE on it and its overloads."));
+	if (enforce && !owns_all(functions))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("must be owner of function %s to enforce a contract on it",
+					   dg_relation_text(name)),
+				errhint("Use the mode \"warn\" to hear of changes to another role's function."));
+}
+
 static bool
 may_enforce(DgRelationName name)
 {
 	DgCatalog *catalog = dg_catalog_open();
 	const DgRelation *relation = dg_catalog_find(catalog, name);
+	List *functions = name.is_function ? dg_catalog_overloads(catalog, name) : NIL;
 
 	dg_catalog_close(catalog);
+	if (functions != NIL)
+		return owns_all(functions);
 	return relation ? has_privs_of_role(GetUserId(), relation->owner) : owns_schema(name.schema);
 }
 
@@ -143,8 +190,8 @@ dg_require_tightening(const char *contract, DgRelationName relation, const DgSha
 
 	if (part != NULL)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("must be owner of relation %s to make contract \"%s\" stricter",
-					   dg_relation_text(relation), contract),
+				errmsg("must be owner of %s %s to make contract \"%s\" stricter",
+					   dg_kind_word(relation), dg_relation_text(relation), contract),
 				errdetail("The contract is enforced, and the change to \"%s\" could refuse more.",
 						  part),
 				errhint("Ask the relation's owner, or use the mode \"warn\"."));

@@ -31,6 +31,9 @@ extern const char *dg_require(DgLevel level);
  */
 extern void dg_require_binding(DgRelationName name, const DgRelation *relation, bool enforce);
 
+/* The same for a function, with EXECUTE in place of SELECT. It is asked of every overload. */
+extern void dg_require_function_binding(DgRelationName name, bool enforce);
+
 /* Raises if the new shape of an enforced contract is stricter, unless the user may enforce it. */
 extern void dg_require_tightening(const char *contract, DgRelationName relation, const DgShape *old,
 								  const DgShape *new);

@@ -20,6 +20,7 @@
 #include "server/scan.h"
 #include "store/contracts.h"
 #include "store/query.h"
+#include "server/signature_json.h"
 
 /* The columns of driftguard.contract that a DgContract holds. */
 typedef enum Column
@@ -116,19 +117,24 @@ contract_from(HeapTuple row, const Datum *values, bool skips_shape)
 {
 	DgContract *contract = palloc(sizeof(DgContract));
 
+	/* A function's shape has no fingerprint, and is needed even to find the function. */
+	bool is_function = values[RELATION_NAME] != 0 && values[FINGERPRINT] == 0 &&
+					   dg_stored_shape_has_signature(values[SHAPE]);
+
 	*contract = (DgContract){
 		.id = DatumGetInt64(values[ID]),
 		.org = TextDatumGetCString(values[ORG]),
 		.name = TextDatumGetCString(values[NAME]),
 		.relation = {.schema = string_or_null(values[SCHEMA_NAME]),
-					 .name = string_or_null(values[RELATION_NAME])},
+					 .name = string_or_null(values[RELATION_NAME]),
+					 .is_function = is_function},
 		.mode = dg_mode_named(TextDatumGetCString(values[MODE])),
 		.version = DatumGetInt32(values[VERSION]),
 		.retired = DatumGetBool(values[RETIRED]),
 		.watched = DatumGetBool(values[WATCHED]),
 		.row = row->t_self,
 		.fingerprint = kept(values[FINGERPRINT]),
-		.stored_shape = skips_shape ? 0 : kept(values[SHAPE]),
+		.stored_shape = skips_shape && !is_function ? 0 : kept(values[SHAPE]),
 	};
 	return contract;
 }
@@ -237,8 +243,13 @@ dg_contracts_on(const char *org, DgRelationName relation)
 	add_key(&lookup, SCHEMA_NAME, dg_text(relation.schema));
 	contracts = find_all(&lookup);
 	foreach(cell, contracts)
-		if (org != NULL && strcmp(((DgContract *) lfirst(cell))->org, org) != 0)
+	{
+		const DgContract *contract = lfirst(cell);
+
+		if (contract->relation.is_function != relation.is_function ||
+			(org != NULL && strcmp(contract->org, org) != 0))
 			contracts = foreach_delete_current(contracts, cell);
+	}
 	list_sort(contracts, compare_contracts);
 	return contracts;
 }
@@ -272,7 +283,8 @@ dg_contracted_schema(const char *org, DgRelationName relation)
 	{
 		relation.schema = get_namespace_name(lfirst_oid(cell));
 		if (relation.schema != NULL &&
-			(OidIsValid(get_relname_relid(relation.name, lfirst_oid(cell))) ||
+			((!relation.is_function &&
+			  OidIsValid(get_relname_relid(relation.name, lfirst_oid(cell)))) ||
 			 dg_contracts_on(org, relation) != NIL))
 			return relation.schema;
 	}

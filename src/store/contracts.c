@@ -75,6 +75,18 @@ insert_version(const DgContract *contract, DgValue shape, DgRevision revision)
 	announce_deprecations(contract);
 }
 
+/* The table says what a contract is bound to by its name alone, and the shape says which kind. */
+static void
+require_same_kind(const DgContract *contract, const DgShape *shape)
+{
+	if (contract->relation.name != NULL &&
+		contract->relation.is_function != (shape->signature != NULL))
+		dg_fail(DG_INVALID,
+				"contract \"%s\" cannot be on %s %s, since its shape has %s \"signature\"",
+				contract->name, dg_kind_word(contract->relation),
+				dg_relation_text(contract->relation), shape->signature ? "a" : "no");
+}
+
 DgContract *
 dg_contract_create(DgContract draft, DgRevision revision)
 {
@@ -83,6 +95,7 @@ dg_contract_create(DgContract draft, DgRevision revision)
 	DgContract *contract;
 	DgRows rows;
 
+	require_same_kind(&draft, draft.shape);
 	dg_require_room_for_contract(draft.org);
 	draft.name = dg_reserve_name(draft.org, draft.name, draft.watched);
 	rows = dg_query(
@@ -106,6 +119,8 @@ void
 dg_contract_add_version(DgContract *contract, DgShape *shape, DgRevision revision)
 {
 	DgValue stored = dg_jsonb(dg_shape_to_jsonb(shape));
+
+	require_same_kind(contract, shape);
 
 	/* The guard names an author, and takes in only what the relation has become. */
 	if (revision.author == NULL && contract->mode == DG_ENFORCE && contract->relation.name != NULL)

@@ -32,12 +32,13 @@ dg_former_names(const DgContract *contract)
 }
 
 static List *
-contracts_that_left(const char *org, const char *schema, const char *name)
+contracts_that_left(const char *org, const char *schema, DgRelationName relation)
 {
-	DgRows rows = dg_query(
-		"SELECT id FROM driftguard.contract WHERE org = $1 AND $2 = ANY (former_relations)"
-		" ORDER BY name",
-		DG_VALUES(dg_text(org), dg_text(dg_relation_text((DgRelationName){schema, name}))));
+	DgRelationName name = {schema, relation.name, relation.is_function};
+	DgRows rows =
+		dg_query("SELECT id FROM driftguard.contract WHERE org = $1 AND $2 = ANY (former_relations)"
+				 " ORDER BY name",
+				 DG_VALUES(dg_text(org), dg_text(dg_relation_text(name))));
 	List *contracts = NIL;
 
 	for (int i = 0; i < rows.count; i++)
@@ -58,16 +59,16 @@ dg_contracts_formerly_on(const char *org, DgRelationName relation)
 	if (!dg_store_is_updated())
 		return NIL;
 	if (relation.schema != NULL)
-		return contracts_that_left(org, relation.schema, relation.name);
+		return contracts_that_left(org, relation.schema, relation);
 	foreach(cell, fetch_search_path(false))
 	{
 		const char *schema = get_namespace_name(lfirst_oid(cell));
-		List *contracts = schema ? contracts_that_left(org, schema, relation.name) : NIL;
+		List *contracts = schema ? contracts_that_left(org, schema, relation) : NIL;
 
 		if (contracts != NIL)
 			return contracts;
 	}
 
 	/* A contract on a relation of public is called by the bare name, whatever the path. */
-	return contracts_that_left(org, "public", relation.name);
+	return contracts_that_left(org, "public", relation);
 }

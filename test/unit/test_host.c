@@ -8,6 +8,7 @@
 #include <sys/queue.h>
 
 #include "core/shape/expression.h"
+#include "core/shape/signature.h"
 
 typedef struct Block
 {
@@ -134,4 +135,12 @@ dg_expression_rename(const char *expression, DgStrings from, DgStrings to)
 {
 	(void) from, (void) to;
 	return expression;
+}
+
+/* And no type can be cast to another. */
+int
+dg_choose_overload(DgStrings given, const DgStrings *candidates, int count)
+{
+	(void) given, (void) candidates, (void) count;
+	return DG_NO_OVERLOAD;
 }

@@ -6,6 +6,9 @@
 #include "core/shape/constraint.h"
 #include "core/shape/object_match.h"
 #include "core/shape/types.h"
+#include "core/compare/diff.h"
+#include "core/compare/verdict.h"
+#include "core/shape/signature.h"
 
 typedef struct Adoption
 {
@@ -173,9 +176,22 @@ dg_adopt_constraints(DgShape *shape, const DgShape *live, const DgShape *earlier
 }
 
 bool
+dg_adopt_signature(DgShape *shape, const DgShape *live)
+{
+	if (shape->signature == NULL || live->signature == NULL ||
+		dg_signatures_equal(shape->signature, live->signature) ||
+		dg_verdict(dg_diff(shape, live, &no_renames)).violated)
+		return false;
+	shape->signature = live->signature;
+	return true;
+}
+
+bool
 dg_has_unlisted_constraints(const DgShape *shape, const DgShape *live)
 {
-	return dg_adopt_constraints(dg_shape_copy(shape), live, NULL).count > 0;
+	DgShape *copy = dg_shape_copy(shape);
+
+	return dg_adopt_constraints(copy, live, NULL).count > 0 || dg_adopt_signature(copy, live);
 }
 
 /* If the default has drifted, what took its place is drift too. False unless all was taken. */

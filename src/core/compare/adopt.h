@@ -12,7 +12,10 @@
  */
 extern DgStrings dg_adopt_constraints(DgShape *shape, const DgShape *live, const DgShape *earlier);
 
-/* Is there a guarantee of live for dg_adopt_constraints to consider? */
+/* Gives a function's shape the signature of live, if that differs and breaks nothing. */
+extern bool dg_adopt_signature(DgShape *shape, const DgShape *live);
+
+/* Is there anything in live for one of these two to consider? */
 extern bool dg_has_unlisted_constraints(const DgShape *shape, const DgShape *live);
 
 /*

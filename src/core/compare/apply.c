@@ -312,6 +312,8 @@ dg_apply(const DgShape *source, const DgShape *target, DgChanges changes)
 			apply_to_column(&edit, node, change);
 		else if (change->source_column != NULL)
 			change_element_type(&edit, change);
+		else if (change->code == DG_SIGNATURE_CHANGED)
+			edit.shape->signature = target->signature;
 	}
 
 	list_columns(root, "", false, &columns);
@@ -332,7 +334,7 @@ touches(const DgChange *change, const char *column)
 	if (change->object != NULL || change->target_object != NULL)
 		return dg_strings_contain(
 			dg_object_columns(change->object ? change->object : change->target_object), column);
-	return change->code != DG_RELATION_MISSING &&
+	return !dg_is_total_loss(change->code) && change->code != DG_SIGNATURE_CHANGED &&
 		   (dg_path_within(change->path, column) ||
 			(change->target_path != NULL && dg_path_within(change->target_path, column)));
 }

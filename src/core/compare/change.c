@@ -16,6 +16,8 @@ static const struct
 	bool violates;
 } codes[] = {
 	[DG_RELATION_MISSING] = {"relation_missing", DG_REMOVED, 100, DG_MAJOR, true},
+	[DG_FUNCTION_MISSING] = {"function_missing", DG_REMOVED, 100, DG_MAJOR, true},
+	[DG_SIGNATURE_CHANGED] = {"signature_changed", DG_CHANGED, 20, DG_MAJOR, true},
 	[DG_COLUMN_REMOVED] = {"column_removed", DG_REMOVED, 40, DG_MAJOR, true},
 	[DG_TYPE_CHANGED] = {"type_changed", DG_CHANGED, 30, DG_MAJOR, true},
 	[DG_TYPE_WIDENED] = {"type_widened", DG_CHANGED, 30, DG_MAJOR, true},
@@ -65,6 +67,12 @@ DgCategory
 dg_code_category(DgCode code)
 {
 	return codes[code].category;
+}
+
+bool
+dg_is_total_loss(DgCode code)
+{
+	return code == DG_RELATION_MISSING || code == DG_FUNCTION_MISSING;
 }
 
 static void

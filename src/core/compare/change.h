@@ -7,6 +7,8 @@
 typedef enum DgCode
 {
 	DG_RELATION_MISSING,
+	DG_FUNCTION_MISSING,
+	DG_SIGNATURE_CHANGED,
 	DG_COLUMN_REMOVED,
 	DG_TYPE_CHANGED,
 	DG_TYPE_WIDENED,
@@ -59,6 +61,9 @@ typedef enum DgSeverity
 
 extern const char *dg_code_name(DgCode code);
 extern DgCategory dg_code_category(DgCode code);
+
+/* Is it the loss of the whole relation or function? */
+extern bool dg_is_total_loss(DgCode code);
 extern const char *const dg_category_names[DG_CATEGORY_COUNT];
 extern const char *const dg_severity_names[DG_MAJOR + 1];
 

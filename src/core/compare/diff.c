@@ -1,10 +1,14 @@
 /* The one comparison of two shapes: what differs between the columns that match.c has paired. */
 #include "core/compare/diff.h"
 
+#include <string.h>
+
 #include "core/compare/comparison.h"
 #include "core/compare/document_diff.h"
 #include "core/compare/maps.h"
 #include "core/compare/match.h"
+#include "core/compare/calls.h"
+#include "core/compare/verdict.h"
 
 static void
 compare_file_layout(DgComparison *comparison, const DgNode *root)
@@ -103,6 +107,25 @@ compare_children(DgComparison *comparison, const DgNode *parent)
 	}
 }
 
+static bool
+returns_columns(const DgShape *contract, const DgShape *function)
+{
+	DgShape result = *contract;
+
+	result.signature = NULL;
+	result.objects = (DgObjects){0};
+	return !dg_verdict(dg_diff(&result, function, &(DgRenames){0})).violated;
+}
+
+static void
+compare_signatures(DgComparison *comparison)
+{
+	DgChange change = dg_signature_change(comparison->source, comparison->target, returns_columns);
+
+	if (change.aspects.count > 0)
+		dg_record(comparison, change, DG_NO_OVERRIDE);
+}
+
 DgChanges
 dg_diff(const DgShape *source, const DgShape *given, const DgRenames *known)
 {
@@ -110,6 +133,8 @@ dg_diff(const DgShape *source, const DgShape *given, const DgRenames *known)
 	DgNode *root = dg_match(source, target, known);
 	DgComparison comparison = dg_comparison(source, target, root);
 
+	if (source->signature != NULL && target->signature != NULL)
+		compare_signatures(&comparison);
 	compare_children(&comparison, root);
 	if (dg_shape_is_document(target))
 		compare_file_layout(&comparison, root);
@@ -119,16 +144,18 @@ dg_diff(const DgShape *source, const DgShape *given, const DgRenames *known)
 }
 
 DgChanges
-dg_diff_missing(const char *relation)
+dg_diff_missing(const char *name)
 {
 	static const DgShape no_rules;
+	bool is_function = name[strlen(name) - 1] == ')';
 	DgComparison comparison = {.source = &no_rules};
 
 	dg_record(&comparison,
-			  (DgChange){.code = DG_RELATION_MISSING,
-						 .path = relation,
-						 .expected = relation,
-						 .message = dg_format("relation '%s' is missing", relation)},
+			  (DgChange){.code = is_function ? DG_FUNCTION_MISSING : DG_RELATION_MISSING,
+						 .path = name,
+						 .expected = name,
+						 .message = dg_format("%s '%s' is missing",
+											  is_function ? "function" : "relation", name)},
 			  DG_NO_OVERRIDE);
 	return comparison.changes;
 }

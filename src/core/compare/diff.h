@@ -13,7 +13,7 @@
  */
 extern DgChanges dg_diff(const DgShape *source, const DgShape *target, const DgRenames *known);
 
-/* The single change of a contract whose relation is not there. */
-extern DgChanges dg_diff_missing(const char *relation);
+/* The single change of a contract whose relation, or function if the name ends in "()", is gone. */
+extern DgChanges dg_diff_missing(const char *name);
 
 #endif

@@ -181,7 +181,8 @@ fits_first_format(const DgShape *shape)
 DgBuffer
 dg_fingerprint(const DgShape *shape)
 {
-	if (shape->origin != DG_RELATION || !(shape->is_complete || fits_first_format(shape)))
+	if (shape->origin != DG_RELATION || shape->signature != NULL ||
+		!(shape->is_complete || fits_first_format(shape)))
 		return (DgBuffer){0};
 	return spelled(shape, shape->is_complete ? FORMAT : FIRST_FORMAT);
 }

@@ -47,6 +47,7 @@ clause_of(const DgChange *change)
 		return dg_format("%p %p", (const void *) change->constraint, (const void *) change->object);
 	switch (change->code)
 	{
+		case DG_SIGNATURE_CHANGED:
 		case DG_IDENTITY_DROPPED:
 		case DG_VALUE_REFUSED:
 		case DG_GENERATION_CHANGED:
@@ -70,7 +71,7 @@ index_changes(DgChanges changes)
 		const DgChange *change = &changes.items[i];
 
 		dg_map_put(&before.changes, dg_change_key(change), change);
-		before.was_missing |= change->code == DG_RELATION_MISSING;
+		before.was_missing |= dg_is_total_loss(change->code);
 		if (change->code == DG_COLUMN_REMOVED)
 			dg_map_put(&before.absent, change->path, change);
 		if (change->violates && clause_of(change) != NULL)

@@ -31,7 +31,7 @@ extern bool dg_same_expression(DgScope *scope, const char *a, const char *b);
 /* The same for defaults and generated values, which take the type of the column. */
 extern bool dg_same_value(DgScope *scope, const DgColumn *column, const char *a, const char *b);
 
-/* The same for the queries of two views, as pg_get_viewdef of any server version prints them. */
+/* The same for views' queries and the statements of function bodies, as any version prints them. */
 extern bool dg_same_query(const char *a, const char *b);
 
 /* If after is before with more values in its list, as in "status IN (...)": those values. */

@@ -62,6 +62,10 @@ const DgPropertyRow dg_properties[] = {
 									   "check_option=cascaded")},
 	[DG_P_STRATEGY] = {"strategy", .content = DG_WORD_CONTENT,
 					   .choices = WORDS("range", "list", "hash")},
+	[DG_P_LANGUAGE] = {"language", DG_NAME_CONTENT},
+	[DG_P_LIBRARY] = {"library", DG_LITERAL_CONTENT},
+	[DG_P_BODY] = {"body", DG_LITERAL_CONTENT},
+	[DG_P_STATEMENTS] = {"statements", DG_QUERY_CONTENT, DG_LIST},
 };
 
 const DgKindRow dg_object_kinds[] = {
@@ -106,6 +110,8 @@ const DgKindRow dg_object_kinds[] = {
 	[DG_PARTITION_KEY] = {"partition_key", DG_DEFINITION, "partition key",
 						  .required = P(STRATEGY) | P(KEYS),
 						  .compared = P(STRATEGY) | P(KEYS) | P(KEY_OPTIONS)},
+	[DG_FUNCTION_BODY] = {"function", DG_DEFINITION, "the function's body", .required = P(LANGUAGE),
+						  .compared = P(LANGUAGE) | P(LIBRARY) | P(BODY) | P(STATEMENTS)},
 };
 
 DgInclude

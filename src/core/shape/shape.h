@@ -165,6 +165,7 @@ typedef struct DgShape
 	DgOrigin origin;
 	DgRelationKind kind; /* meaningful with origin DG_RELATION */
 	const char *source;
+	struct DgSignature *signature; /* set for a function alone: see signature.h */
 	bool has_no_records; /* "empty": the document is an empty list, so it lacks no column */
 	const DgFileReading *reading; /* or NULL */
 	DgLayout layout;

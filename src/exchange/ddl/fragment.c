@@ -49,6 +49,18 @@ parse_query(void *argument)
 		dg_fail(DG_INVALID, "it is not one query");
 }
 
+/* It must leave the statement after it in the same body, as a statement of its own. */
+static void
+parse_body_statement(void *argument)
+{
+	Fragment *fragment = argument;
+	Node *function = only_statement(
+		psprintf("CREATE FUNCTION f() BEGIN ATOMIC %s; RETURN 1; END", fragment->text));
+
+	if (list_length(linitial((List *) castNode(CreateFunctionStmt, function)->sql_body)) != 2)
+		dg_fail(DG_INVALID, "it is not one statement");
+}
+
 static void
 parse_type(void *argument)
 {
@@ -91,6 +103,13 @@ const char *
 dg_sql_query(const char *text)
 {
 	(void) checked(parse_query, "query", text);
+	return text;
+}
+
+const char *
+dg_sql_body_statement(const char *text)
+{
+	(void) checked(parse_body_statement, "statement", text);
 	return text;
 }
 

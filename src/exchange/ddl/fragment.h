@@ -12,6 +12,7 @@
 
 extern const char *dg_sql_expression(const char *text);
 extern const char *dg_sql_query(const char *text);
+extern const char *dg_sql_body_statement(const char *text);
 extern const char *dg_sql_type(const char *text);
 extern const char *dg_sql_operator(const char *text);
 
