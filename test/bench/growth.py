@@ -1,9 +1,10 @@
 """How capturing grows with the tables, checking with the documents, and the inbox with events."""
 
+import json
 from collections.abc import Iterator
 
 from measure import (
-    TABLES, Result, connect, database_of_tables, guarded_copy, in_turns, milliseconds,
+    TABLES, Result, connect, database_of_tables, guarded_copy, in_turns, milliseconds, value,
 )
 
 EVENTS = 1_000_000
@@ -71,6 +72,23 @@ def reading_inbox(events: int):
     return once
 
 
+def asking_api(events: int):
+    """The console's request for the inbox, in the database that reading_inbox() has filled."""
+    cursor = connect(f"inbox_{events}")
+    request = cursor.mogrify(
+        "SELECT driftguard.service_request(%s, 'default', 'GET', '[\"events\"]', %s, '')",
+        [value(cursor, "SELECT drift_token_create('bench')"), json.dumps({"status": "pending"})],
+    ).decode()
+
+    def once() -> float:
+        elapsed = milliseconds(cursor, request)
+        page = json.loads(cursor.fetchone()[0].removeprefix("200 "))
+        assert [(e["severity"], e["score"]) for e in page["items"]] == [("major", 100)] * 50
+        return elapsed
+
+    return once
+
+
 def run() -> Iterator[Result]:
     many, few = in_turns(capturing(TABLES), capturing(TABLES // 10), runs=3)
     work = f"drift_capture_schema, {TABLES:,} tables"
@@ -83,4 +101,7 @@ def run() -> Iterator[Result]:
     yield Result(work, f"10 times {DOCUMENTS // 10:,} documents", many, 10 * few, "ms", 1.2)
     figures = in_turns(reading_inbox(EVENTS), reading_inbox(EVENTS // 10), runs=101)
     work = f"the inbox's first page, {EVENTS:,} events"
+    yield Result(work, f"{EVENTS // 10:,} events", *figures, "ms", 1.2)
+    figures = in_turns(asking_api(EVENTS), asking_api(EVENTS // 10), runs=101)
+    work = f"the API's first page, {EVENTS:,} events"
     yield Result(work, f"{EVENTS // 10:,} events", *figures, "ms", 1.2)
