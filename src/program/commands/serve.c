@@ -131,7 +131,10 @@ start_console(void)
 	if (dg_console.webhook_url == NULL)
 		dg_console.webhook_url = listener.url;
 	dg_start_listener(&console);
-	if (dg_settings.console_url == NULL)
+
+	/* An address that stands for every interface is of no use in a link. */
+	if (dg_settings.console_url == NULL && strstr(console.url, "//0.0.0.0:") == NULL &&
+		strstr(console.url, "//[::]:") == NULL)
 		dg_settings.console_url = console.url;
 }
 

@@ -3,7 +3,7 @@
 import {path} from "../shared/address.js";
 import {code, element, paragraph, span} from "../shared/dom.js";
 import {eventView, isOfRelation} from "../shared/event.js";
-import {badge, box, copyable, details, pagedList, pagesOf, row} from "../shared/parts.js";
+import {box, copyable, pagedList, pagesOf, row} from "../shared/parts.js";
 import {changesOf, isOfColumn} from "../shared/shape_rows.js";
 import {when} from "../shared/words.js";
 import {ApiError, get, isAtLeast, pages, send} from "./api.js";
@@ -11,7 +11,9 @@ import {reviewBox} from "./reviews.js";
 
 /** @import {DriftEvent} from "../shared/types.js" */
 
-/** @typedef {{kind: string, name: string, detail: string, last_used_at: string | null}} Dependant */
+/**
+ * @typedef {{kind: string, name: string | null, detail: string, last_used_at: string | null}} Dependant
+ */
 
 const MOST_COLUMNS_LOOKED_UP = 5;
 
@@ -35,7 +37,10 @@ async function impactBox(event) {
   }));
   const others = found.flat().filter(({kind, name}) => kind !== "contract" || name !== event.contract);
   const list = await pagedList(pagesOf(others), ({kind, name, detail, last_used_at, column}) => row(
-    null, [element("strong", "", name), badge(kind), column && code(column)], details(detail),
+    null,
+    [column && code(column),
+     kind !== "use" && element("strong", "", name ? `${kind} ${name}` : kind), span("", detail)],
+    null,
     last_used_at && span("muted", when(last_used_at))), null);
 
   return list && box("Who uses what broke", list);
