@@ -16,6 +16,7 @@
 #define CONNECTION_FAILURE "08006"
 #define PINNED_PATH "pg_catalog, pg_temp"
 #define BYTEA_OID 17
+#define NAME_BYTES 32
 #define LONGEST_CONNECT_SECONDS 10
 
 /* $1 is the search_path and $2 the organisation. A null leaves the user's own. */
@@ -135,13 +136,56 @@ dg_close_connection(DgDatabase *database)
 {
 	PQfinish(database->connection);
 	database->connection = NULL;
+	while (database->prepared_count > 0)
+		free(database->prepared[--database->prepared_count]);
+}
+
+static char *
+with_schema(const DgDatabase *database, const char *sql)
+{
+	return dg_replaced(sql, SCHEMA_MARK, database->schema != NULL ? database->schema : "");
+}
+
+/* Sets the name that the statement has, or else would get. */
+static bool
+is_prepared(const DgDatabase *database, const char *sql, char name[NAME_BYTES])
+{
+	int position = 0;
+
+	while (position < database->prepared_count && strcmp(database->prepared[position], sql) != 0)
+		position++;
+	snprintf(name, NAME_BYTES, "driftguard_%d", position);
+	return position < database->prepared_count;
+}
+
+/*
+ * Planning its few statements anew would add half to the service's cost for a small file. They are
+ * kept only in a session that is ours alone. One that fails here fails again when it is run.
+ */
+static void
+prepare(DgDatabase *database, Statement statement)
+{
+	char name[NAME_BYTES];
+	char *sql;
+	PGresult *result;
+
+	if (!database->is_service || database->is_pooled || statement.parameters.count == 0 ||
+		database->prepared_count == DG_MOST_PREPARED || is_prepared(database, statement.sql, name))
+		return;
+	sql = with_schema(database, statement.sql);
+	result = PQprepare(database->connection, name, sql, 0, NULL);
+	if (PQresultStatus(result) == PGRES_COMMAND_OK)
+		database->prepared[database->prepared_count++] = dg_sprintf("%s", statement.sql);
+	PQclear(result);
+	free(sql);
 }
 
 /* A failure to send shows in the results. */
 static void
 send_statement(DgDatabase *database, const char *sql, DgParameters parameters)
 {
-	char *statement = dg_replaced(sql, SCHEMA_MARK, database->schema ? database->schema : "");
+	char *statement = with_schema(database, sql);
+	char name[NAME_BYTES];
 	const char *values[parameters.count + 1];
 	Oid types[parameters.count + 1];
 	int lengths[parameters.count + 1];
@@ -154,8 +198,12 @@ send_statement(DgDatabase *database, const char *sql, DgParameters parameters)
 		lengths[i] = parameters.items[i].length;
 		formats[i] = parameters.items[i].is_binary;
 	}
-	PQsendQueryParams(database->connection, statement, parameters.count, types, values, lengths,
-					  formats, 0);
+	if (is_prepared(database, sql, name))
+		PQsendQueryPrepared(database->connection, name, parameters.count, values, lengths, formats,
+							0);
+	else
+		PQsendQueryParams(database->connection, statement, parameters.count, types, values, lengths,
+						  formats, 0);
 	free(statement);
 }
 
@@ -214,6 +262,8 @@ run_in_transaction(DgDatabase *database, Statement statement)
 
 	if (database->in_transaction)
 		return exchange(database, &statement, 1, 0);
+	prepare(database, settings);
+	prepare(database, statement);
 	if (strncmp(statement.sql, "BEGIN", strlen("BEGIN")) == 0)
 		result = exchange(database, (Statement[]){statement, settings}, 2, 0);
 	else
@@ -317,6 +367,7 @@ open_connection(DgDatabase *database)
 		snprintf(timeout, sizeof(timeout), "%.0f",
 				 fmin(database->limit.seconds, LONGEST_CONNECT_SECONDS));
 	dg_close_connection(database);
+	database->is_pooled = true; /* until it is known not to be */
 	database->connection = dg_allocated(PQconnectdbParams(keywords, values, true));
 	if (PQstatus(database->connection) != CONNECTION_OK)
 	{

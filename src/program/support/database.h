@@ -23,6 +23,8 @@
 #define DG_IS_UPDATED_SQL                                                                          \
 	"SELECT extversion <> '0.1.0' FROM pg_extension WHERE extname = 'driftguard'"
 
+#define DG_MOST_PREPARED 16
+
 /* The options that every command shares. They do not change once dg_connect() has returned. */
 typedef struct DgLogin
 {
@@ -62,6 +64,8 @@ typedef struct DgDatabase
 	bool needs_extension;
 	bool in_transaction;
 	bool uses_own_search_path;
+	char *prepared[DG_MOST_PREPARED]; /* each is named after its position */
+	int prepared_count;
 } DgDatabase;
 
 typedef struct DgParameter

@@ -296,7 +296,8 @@ unpack_archive(Unpacking *unpacking, DgNamedFile file, int depth)
 		freelocale(utf8);
 
 	unpacking->result.is_archive |= has_members;
-	for (int i = 0; has_members && i < members.count && unpacking->result.failure == DG_UNPACKED;
+	for (int i = 0; bytes != NULL && has_members && i < members.count &&
+					unpacking->result.failure == DG_UNPACKED;
 		 i++)
 	{
 		members.files[i].bytes = bytes;
