@@ -24,14 +24,56 @@ drift_shape(PG_FUNCTION_ARGS)
 	PG_RETURN_JSONB_P(dg_shape_to_jsonb(shape));
 }
 
+/* The name in {"absent": NAME}, which stands for a relation that one side lacks, or else NULL. */
+static const char *
+absent_relation(FunctionCallInfo fcinfo, int position, const char *name)
+{
+	Jsonb *side = DatumGetJsonbP(dg_required(fcinfo, position, name));
+	JsonbValue *value;
+
+	if (!JB_ROOT_IS_OBJECT(side) || JB_ROOT_COUNT(side) != 1)
+		return NULL;
+	value = getKeyJsonValueFromContainer(&side->root, "absent", strlen("absent"), NULL);
+	if (value == NULL || value->type != jbvString)
+		return NULL;
+	return pnstrdup(value->val.string.val, value->val.string.len);
+}
+
+static DgChanges
+added_relation(const char *relation)
+{
+	static const DgShape no_rules;
+	DgChange *change = palloc(sizeof(*change));
+
+	*change = (DgChange){.code = DG_RELATION_ADDED,
+						 .path = relation,
+						 .actual = relation,
+						 .message = psprintf("relation '%s' is new", relation)};
+	dg_change_score(change, &no_rules, DG_NO_OVERRIDE);
+	return (DgChanges){change, 1};
+}
+
+static DgChanges
+compare_arguments(FunctionCallInfo fcinfo)
+{
+	const char *added = absent_relation(fcinfo, 0, "source");
+	DgShape *source = added ? NULL : dg_shape_argument(fcinfo, 0, "source");
+	const char *missing = added ? NULL : absent_relation(fcinfo, 1, "target");
+	DgShape *target = missing ? NULL : dg_shape_argument(fcinfo, 1, "target");
+	DgRules rules = dg_rules_argument(fcinfo, 2);
+
+	if (added != NULL)
+		return added_relation(added);
+	if (missing != NULL)
+		return dg_diff_missing(missing);
+	source->rules = dg_rules_merge(source->rules, rules);
+	return dg_diff(source, target, NULL);
+}
+
 Datum
 drift_compare(PG_FUNCTION_ARGS)
 {
-	DgShape *source = dg_shape_argument(fcinfo, 0, "source");
-	DgShape *target = dg_shape_argument(fcinfo, 1, "target");
-
-	source->rules = dg_rules_merge(source->rules, dg_rules_argument(fcinfo, 2));
-	return dg_jsonb_from_text(dg_report(dg_diff(source, target, NULL))).datum;
+	return dg_jsonb_from_text(dg_report(compare_arguments(fcinfo))).datum;
 }
 
 Datum

@@ -18,6 +18,7 @@ static const struct
 	[DG_RELATION_MISSING] = {"relation_missing", DG_REMOVED, 100, DG_MAJOR, true},
 	[DG_FUNCTION_MISSING] = {"function_missing", DG_REMOVED, 100, DG_MAJOR, true},
 	[DG_SIGNATURE_CHANGED] = {"signature_changed", DG_CHANGED, 20, DG_MAJOR, true},
+	[DG_RELATION_ADDED] = {"relation_added", DG_ADDED, 0, DG_TRIVIAL, false},
 	[DG_COLUMN_REMOVED] = {"column_removed", DG_REMOVED, 40, DG_MAJOR, true},
 	[DG_TYPE_CHANGED] = {"type_changed", DG_CHANGED, 30, DG_MAJOR, true},
 	[DG_TYPE_WIDENED] = {"type_widened", DG_CHANGED, 30, DG_MAJOR, true},

@@ -2,18 +2,9 @@
 -- rules in $3. There is no contract here, so the messages that speak of one are replaced.
 WITH pair AS MATERIALIZED (
     SELECT key AS name,
-           CASE WHEN b.value IS NULL THEN jsonb_build_object(
-                    'result', 'breaking', 'score', 100, 'severity', 'major', 'violated', true,
-                    'removed', jsonb_build_array(jsonb_build_object(
-                        'code', 'relation_missing', 'path', key, 'expected', key, 'points', 100,
-                        'violates', true, 'message', format('relation ''%s'' is missing', key))))
-                WHEN a.value IS NULL THEN jsonb_build_object(
-                    'result', 'pass', 'score', 0, 'severity', 'trivial', 'violated', false,
-                    'added', jsonb_build_array(jsonb_build_object(
-                        'code', 'relation_added', 'path', key, 'actual', key, 'points', 0,
-                        'violates', false, 'message', format('relation ''%s'' is new', key))))
-                ELSE @extschema@.drift_compare(a.value::jsonb, b.value::jsonb, $3::jsonb)
-           END AS report
+           @extschema@.drift_compare(coalesce(a.value::jsonb, jsonb_build_object('absent', key)),
+                                     coalesce(b.value::jsonb, jsonb_build_object('absent', key)),
+                                     $3::jsonb) AS report
     FROM json_each($1::json) AS a
     FULL JOIN json_each($2::json) AS b USING (key)
 )
