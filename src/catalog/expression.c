@@ -138,10 +138,11 @@ dg_catalog_print(DgReading *reading, Oid class_id, Oid object_id, Node *tree)
 	if (reading->catalog->changed && is_unprintable(reading, class_id, object_id, variables))
 		return DG_UNREADABLE_SQL;
 
-	/* Only the guard's catalogs come in pairs, and only a commit must not wait. */
-	if ((reading->catalog->past || reading->catalog->present) && has_busy_row_type(tree, NULL) &&
-		!dg_is_worth_waiting(reading, class_id, object_id))
-		return DG_UNREADABLE_SQL;
+	/* A new contract cannot do without its checks and defaults, so a capture has to wait. */
+	while (dg_is_read_for_guard(reading) && reading->is_for_comparing &&
+		   has_busy_row_type(tree, NULL))
+		if (!dg_pause_to_print(reading, class_id, object_id))
+			return DG_UNREADABLE_SQL;
 
 	foreach(cell, variables)
 	{

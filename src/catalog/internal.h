@@ -114,8 +114,18 @@ extern const char *dg_catalog_deparse(DgReading *reading, Oid class_id, Oid obje
 /* The same for an expression that names no column, in a catalog that is not a past one. */
 extern const char *dg_catalog_deparse_default(DgCatalog *catalog, const char *tree);
 
-/* If printing the object would wait for a busy relation, is its text needed that much? */
-extern bool dg_is_worth_waiting(const DgReading *reading, Oid class_id, Oid object_id);
+/* Only the guard's catalogs come in pairs. A wait in the lock manager could deadlock its commit. */
+static inline bool
+dg_is_read_for_guard(const DgReading *reading)
+{
+	return reading->catalog->past != NULL || reading->catalog->present != NULL;
+}
+
+/*
+ * The guard found a relation busy that it needs to print the object. True after a pause, to try
+ * again. False if the text is not needed, or with a WARNING if there has been enough waiting.
+ */
+extern bool dg_pause_to_print(const DgReading *reading, Oid class_id, Oid object_id);
 
 /* Puts in force, and takes away, the settings under which names and constants are printed. */
 extern void dg_catalog_fix_settings(DgCatalog *catalog);

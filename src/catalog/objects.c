@@ -14,13 +14,29 @@ static const struct
 	{DG_DEFINITION, dg_read_partition_key},
 };
 
+static bool
+is_readable(const DgObject *object)
+{
+	for (DgProperty property = 0; property < DG_PROPERTY_COUNT; property++)
+		if (dg_strings_contain(object->values[property], DG_UNREADABLE_SQL))
+			return false;
+	return true;
+}
+
 DgObjects
 dg_catalog_objects(DgReading *reading, DgInclude include)
 {
+	DgObjects kept = {0};
+
 	for (int i = 0; include != 0 && i < DG_LENGTH(readers); i++)
 		if (include & readers[i].group)
 			readers[i].read(reading);
-	return dg_objects_sorted(reading->objects);
+
+	/* Stored, an unreadable text would match any other. Left out, the next check reports it. */
+	for (int i = 0; i < reading->objects.count; i++)
+		if (reading->is_for_comparing || is_readable(&reading->objects.items[i]))
+			DG_APPEND(kept, reading->objects.items[i]);
+	return dg_objects_sorted(kept);
 }
 
 Datum

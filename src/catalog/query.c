@@ -16,6 +16,7 @@
 #include "utils/syscache.h"
 
 #include "catalog/internal.h"
+#include "server/patience.h"
 
 static bool
 collect_relations(Node *node, List **relations)
@@ -41,22 +42,39 @@ names_changed_object(const DgReading *reading, DgCatalog *past, Oid class_id, Oi
 																 : InvalidOid);
 }
 
-/*
- * A wait at commit could be a deadlock that the transaction did not ask for. None is needed if the
- * text is as it was before the transaction. If the transaction wrote it, it has the locks already.
- */
-bool
-dg_is_worth_waiting(const DgReading *reading, Oid class_id, Oid object_id)
+/* The relation that a contract had under this name may have been another, with another text. */
+static bool
+was_renamed(const DgReading *reading)
 {
-	DgCatalog *catalog = reading->catalog;
+	const DgRelation *before = dg_catalog_relation(reading->catalog->past, reading->relation->oid);
 
-	if (catalog->present != NULL)
-		return false;
-	return catalog->past == NULL || !reading->is_for_comparing ||
-		   names_changed_object(reading, catalog->past, class_id, object_id);
+	return before != NULL &&
+		   !dg_same(dg_relation_text(before->name), dg_relation_text(reading->relation->name));
 }
 
-/* False if one of them is busy and not worth waiting for, or has been dropped. */
+/*
+ * No pause is needed if the text is as it was before the transaction. If the transaction wrote it,
+ * it has the locks already.
+ */
+bool
+dg_pause_to_print(const DgReading *reading, Oid class_id, Oid object_id)
+{
+	DgCatalog *past = reading->catalog->past;
+
+	if (past == NULL || (reading->is_for_comparing && !was_renamed(reading) &&
+						 !names_changed_object(reading, past, class_id, object_id)))
+		return false;
+	if (dg_pause_for_lock())
+		return true;
+	ereport(WARNING, errcode(ERRCODE_LOCK_NOT_AVAILABLE),
+			errmsg("part of the definition of %s was not read, since another transaction has "
+				   "locked a relation that it uses",
+				   dg_relation_text(reading->relation->name)),
+			errhint("When that transaction has ended, look for drift with drift_check()."));
+	return false;
+}
+
+/* False if one of them stays busy at a commit, or has been dropped. */
 static bool
 lock_relations(const DgReading *reading, Oid class_id, Oid object_id, List *relations)
 {
@@ -64,12 +82,12 @@ lock_relations(const DgReading *reading, Oid class_id, Oid object_id, List *rela
 
 	foreach(cell, relations)
 	{
-		if (!ConditionalLockRelationOid(lfirst_oid(cell), AccessShareLock))
-		{
-			if (!dg_is_worth_waiting(reading, class_id, object_id))
-				return false;
+		if (!dg_is_read_for_guard(reading))
 			LockRelationOid(lfirst_oid(cell), AccessShareLock);
-		}
+		else
+			while (!ConditionalLockRelationOid(lfirst_oid(cell), AccessShareLock))
+				if (!dg_pause_to_print(reading, class_id, object_id))
+					return false;
 		if (!SearchSysCacheExists1(RELOID, ObjectIdGetDatum(lfirst_oid(cell))))
 			return false;
 	}

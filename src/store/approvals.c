@@ -50,9 +50,13 @@ dg_open_approvals(const DgContract *contract)
 	return approvals;
 }
 
+/* A commit must not wait. Whoever holds the row is purging the approval, or giving it anew. */
 void
 dg_use_approval(const DgApproval *approval)
 {
-	dg_query("UPDATE driftguard.approval SET used_at = clock_timestamp() WHERE event_id = $1",
-			 DG_VALUES(dg_int8(approval->event)));
+	DgRows rows = dg_query("SELECT ctid FROM driftguard.approval WHERE event_id = $1",
+						   DG_VALUES(dg_int8(approval->event)));
+
+	dg_query("UPDATE driftguard.approval SET used_at = clock_timestamp() WHERE ctid = ANY ($1)",
+			 DG_VALUES(dg_store_lock_free_rows("approval", rows, rows.count)));
 }

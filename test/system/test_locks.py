@@ -129,6 +129,38 @@ def test_a_commit_does_not_wait_for_the_table_behind_a_row_type(db):
             migrator.execute(f"ALTER TABLE t {ddl}")
 
 
+@pytest.mark.parametrize(("ddl", "found"), [
+    ("ALTER TABLE a RENAME x TO y", ("v", "object_changed")),
+    ("ALTER VIEW v RENAME TO old; ALTER VIEW next RENAME TO v", ("v", "object_changed")),
+    ("ALTER VIEW next SET SCHEMA marts", ("marts.next", "object_added")),
+], ids=["rename", "swap", "capture"])
+def test_a_commit_that_needs_a_views_text_does_not_deadlock(db, ddl, found):
+    db.execute("""
+        CREATE TABLE a (x int); CREATE TABLE b (); CREATE TABLE own (); CREATE SCHEMA marts;
+        CREATE VIEW v AS SELECT x FROM a, b; CREATE VIEW next AS SELECT x FROM a, b WHERE x > 0;
+        SELECT drift_capture('v', include => '{definition}');
+        SELECT drift_watch('marts', include => '{definition}')""")
+    migrator = session(db, f"BEGIN; LOCK own; {ddl}")
+    other = session(db, "BEGIN; LOCK b")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(other.execute, "LOCK own; COMMIT")
+        wait_for(lambda: db.execute("SELECT 1 FROM pg_locks WHERE NOT granted"), "the other's wait")
+        migrator.execute("COMMIT")
+        waiting.result()
+    assert "was not read" in migrator.connection.notices[0]
+    assert db.execute("SELECT contract, code FROM drift_diff()") == [found]
+
+
+def test_a_commit_does_not_wait_for_a_purge_of_its_approval(db):
+    db.execute("CREATE TABLE t (a int, b int); SELECT drift_capture('t')")
+    with fails():
+        db.execute("ALTER TABLE t DROP b")
+    db.execute("SELECT drift_approve(id) FROM driftguard.inbox")
+    session(db, "BEGIN; SELECT drift_purge('0')")
+    session(db, "SET lock_timeout = '1s'").execute("ALTER TABLE t DROP b")
+    assert db.execute("SELECT * FROM drift_diff()") == []
+
+
 def test_a_locked_store_fails_a_commit_within_statement_timeout(moods):
     session(moods, "BEGIN; LOCK driftguard.contract")
     migrator = session(moods, "BEGIN; ALTER TABLE a ADD x int; SET statement_timeout = '1s'")
