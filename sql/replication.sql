@@ -190,6 +190,29 @@ $$;
 COMMENT ON PROCEDURE driftguard.warn_of_publication IS
     'Says what the subscribers of a publication need';
 
+-- The server checks the owner's rights on a table before any trigger can discard a change to it.
+CREATE OR REPLACE PROCEDURE driftguard.warn_of_subscriptions()
+    LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    subscription name;
+BEGIN
+    FOR subscription IN
+        SELECT subname FROM pg_subscription s JOIN pg_roles r ON r.oid = subowner
+        WHERE NOT rolsuper AND EXISTS (
+            SELECT FROM pg_subscription_rel
+            WHERE srsubid = s.oid AND srrelid IN (SELECT driftguard.store_tables()))
+    LOOP
+        RAISE WARNING 'subscription "%" may not write to the tables of driftguard', subscription
+        USING DETAIL = 'Its owner is not a superuser, so it stops at the first change to one.',
+              HINT = 'Give it to a superuser. Or publish FOR TABLES IN SCHEMA, leave out the '
+                     'schema driftguard, and refresh the subscription.';
+    END LOOP;
+END
+$$;
+COMMENT ON PROCEDURE driftguard.warn_of_subscriptions IS
+    'Warns of each subscription that receives the store and has no right to';
+
 CREATE FUNCTION driftguard.check_replication() RETURNS event_trigger
     LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
@@ -199,6 +222,7 @@ BEGIN
     -- A restore with --disable-triggers leaves them enabled for everything but replication.
     IF TG_TAG LIKE '% SUBSCRIPTION' THEN
         CALL driftguard.set_replication_triggers();
+        CALL driftguard.warn_of_subscriptions();
         RETURN;
     END IF;
     FOR publication IN

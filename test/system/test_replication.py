@@ -216,6 +216,19 @@ def test_creating_the_extension_warns_before_any_row_is_written(link):
     link.catch_up()
 
 
+@pytest.mark.parametrize("tables", ["ALL TABLES", "TABLES IN SCHEMA public"])
+def test_a_subscription_warns_if_its_owner_may_not_write_to_the_store(link, tables):
+    db = link.subscriber
+    owner = f"owner_of_{db.name}"
+    link.start(tables=tables)
+    db.execute(f"CREATE ROLE {owner} SUPERUSER; ALTER SUBSCRIPTION {link.name} OWNER TO {owner}")
+    assert warnings(db, f"ALTER SUBSCRIPTION {link.name} DISABLE") == []
+    db.execute(f"ALTER ROLE {owner} NOSUPERUSER")
+    given = warnings(db, f"ALTER SUBSCRIPTION {link.name} SET (synchronous_commit = off)")
+    db.execute(f"ALTER ROLE {owner} SUPERUSER")
+    assert ["not a superuser" in text for text in given] == [True] * (tables == "ALL TABLES")
+
+
 def test_a_publication_of_generated_columns_gets_a_second_warning(link):
     is_possible = int(link.publisher.value("SHOW server_version_num")) >= 180000
     option = "WITH (publish_generated_columns = stored)" if is_possible else ""
