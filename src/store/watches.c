@@ -28,6 +28,8 @@ dg_watch_save(const char *schema, DgWatch watch)
 	const char *old = settings_of(watch.org, schema);
 	DgShape carrier = {.rules = watch.rules};
 
+	if (watch.include != 0 || watch.exclude.count > 0)
+		dg_require_updated_store("a watch that includes or excludes");
 	dg_query(
 		"INSERT INTO driftguard.watch (schema_name, org, mode, rules, created_by)"
 		" VALUES ($1, $2, $3, coalesce($4 -> 'rules', '{}'), $5) ON CONFLICT (schema_name, org)"

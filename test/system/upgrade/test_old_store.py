@@ -63,6 +63,12 @@ def test_what_needs_the_new_store_names_the_command(not_updated):
     )
 
 
+def test_an_import_does_not_drop_what_the_old_store_cannot_hold(not_updated):
+    newer_file = """jsonb_set(drift_export()::jsonb, '{watches, 0, exclude}', '["*_old"]')::text"""
+    with fails("55000"):
+        not_updated.execute(f"SELECT drift_import({newer_file})")
+
+
 def test_an_old_fingerprint_is_current_or_has_another_format_number(not_updated):
     """Otherwise it could equal the fingerprint of a relation that has drifted."""
     same_format = "AND get_byte(fingerprint, 0) = get_byte(present, 0)"
