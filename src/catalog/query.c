@@ -15,6 +15,7 @@
 #include "utils/ruleutils.h"
 #include "utils/syscache.h"
 
+#include "catalog/function.h"
 #include "catalog/internal.h"
 #include "server/patience.h"
 
@@ -42,14 +43,16 @@ names_changed_object(const DgReading *reading, DgCatalog *past, Oid class_id, Oi
 																 : InvalidOid);
 }
 
-/* The relation that a contract had under this name may have been another, with another text. */
+/* Then a contract on this name may have been about another object, with another text. */
 static bool
 was_renamed(const DgReading *reading)
 {
-	const DgRelation *before = dg_catalog_relation(reading->catalog->past, reading->relation->oid);
+	DgCatalog *past = reading->catalog->past;
+	const DgRelation *now = reading->relation;
+	const DgRelation *before = now->name.is_function ? dg_catalog_function(past, now->oid)
+													 : dg_catalog_relation(past, now->oid);
 
-	return before != NULL &&
-		   !dg_same(dg_relation_text(before->name), dg_relation_text(reading->relation->name));
+	return before != NULL && !dg_same(dg_relation_text(before->name), dg_relation_text(now->name));
 }
 
 /*

@@ -133,12 +133,16 @@ def test_a_commit_does_not_wait_for_the_table_behind_a_row_type(db):
     ("ALTER TABLE a RENAME x TO y", ("v", "object_changed")),
     ("ALTER VIEW v RENAME TO old; ALTER VIEW next RENAME TO v", ("v", "object_changed")),
     ("ALTER VIEW next SET SCHEMA marts", ("marts.next", "object_added")),
-], ids=["rename", "swap", "capture"])
+    ("ALTER FUNCTION f RENAME TO old; ALTER FUNCTION g RENAME TO f", ("f", "object_changed")),
+], ids=["rename", "swap", "capture", "function"])
 def test_a_commit_that_needs_a_views_text_does_not_deadlock(db, ddl, found):
     db.execute("""
         CREATE TABLE a (x int); CREATE TABLE b (); CREATE TABLE own (); CREATE SCHEMA marts;
         CREATE VIEW v AS SELECT x FROM a, b; CREATE VIEW next AS SELECT x FROM a, b WHERE x > 0;
+        CREATE FUNCTION f() RETURNS bigint RETURN (SELECT count(*) FROM b);
+        CREATE FUNCTION g() RETURNS bigint RETURN (SELECT count(*) + 1 FROM b);
         SELECT drift_capture('v', include => '{definition}');
+        SELECT drift_capture_function('f()', 'f', include => '{definition}');
         SELECT drift_watch('marts', include => '{definition}')""")
     migrator = session(db, f"BEGIN; LOCK own; {ddl}")
     other = session(db, "BEGIN; LOCK b")
