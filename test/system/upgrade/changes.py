@@ -15,6 +15,7 @@ NEW_CALLS: list[str] = [
     "SELECT drift_deprecate('orders', 'note', 'tomorrow')",
     "SELECT drift_watch('marts', include => '{grants}', exclude => '{*_bak}')",
     "SELECT drift_capture('orders', 'indexed', include => '{indexes}')",
+    "CREATE FUNCTION one() RETURNS integer RETURN 1; SELECT drift_capture_function('one()')",
     "SELECT drift_refresh(), drift_repair('orders'), drift_shape('orders', '{triggers}')",
     "SELECT * FROM drift_status(), driftguard.attempts, driftguard.audit",
     "SELECT drift_purge('1 year', retired_contracts => true)",
