@@ -112,10 +112,17 @@ CREATE FUNCTION driftguard.dependants(relation oid, path text)
     RETURNS TABLE (kind text, name text, detail text, needs_it boolean)
     LANGUAGE sql STABLE
 BEGIN ATOMIC
-    WITH RECURSIVE descendant (oid) AS (
-        SELECT relation UNION SELECT inhrelid FROM pg_inherits JOIN descendant ON inhparent = oid
-    ), ancestor (oid) AS (
+    WITH RECURSIVE ancestor (oid) AS (
         SELECT relation UNION SELECT inhparent FROM pg_inherits JOIN ancestor ON inhrelid = oid
+    ), descendant (oid) AS (
+        -- An inherited column can go only from the parent, and so from all of its children.
+        SELECT oid FROM ancestor
+        WHERE oid = relation
+           OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = oid AND attname = path::name)
+        UNION
+        SELECT inhrelid FROM pg_inherits JOIN descendant ON inhparent = oid
+    ), family (oids) AS (
+        SELECT ARRAY(TABLE descendant UNION TABLE ancestor)
     ), found (kind, name, detail, needs_it) AS (
         SELECT * FROM driftguard.dependent_objects(ARRAY(TABLE descendant), path)
         UNION ALL
@@ -123,7 +130,12 @@ BEGIN ATOMIC
         FROM driftguard.triggers_using(ARRAY(TABLE descendant), path) t
         UNION ALL
         SELECT 'publication', p, 'sends it to subscribers', true
-        FROM driftguard.publications_carrying(ARRAY(TABLE descendant UNION TABLE ancestor), path) p
+        FROM family, driftguard.publications_carrying(oids, path) p
+        UNION ALL
+        -- Its worker writes rows without a statement, so that is never observed as a use.
+        SELECT 'subscription', quote_ident(s.subname), 'writes to it', true
+        FROM family, pg_subscription_rel r JOIN pg_subscription s ON s.oid = r.srsubid
+        WHERE r.srrelid = ANY (oids)
     )
     SELECT kind, name, min(detail), bool_or(needs_it) FROM found GROUP BY kind, name;
 END;

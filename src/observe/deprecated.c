@@ -15,25 +15,50 @@
 
 #define KEY "deprecated"
 
+/* InvalidOid if the store lacks the relation, or if we would have to wait for it. */
+static Oid
+try_to_lock(const char *name)
+{
+	Oid oid = dg_relation_id_of((DgRelationName){.schema = DG_SCHEMA, .name = name});
+
+	return OidIsValid(oid) && ConditionalLockRelationOid(oid, AccessShareLock) ? oid : InvalidOid;
+}
+
+/* REINDEX locks the index alone, and pg_upgrade makes users' views before it makes the index. */
+static List *
+contracts_without_waiting(DgRelationName relation)
+{
+	Oid table = try_to_lock("contract");
+	Oid index = OidIsValid(table) ? try_to_lock("contract_relation") : InvalidOid;
+	List *contracts = NIL;
+
+	if (OidIsValid(index))
+	{
+		if (dg_is_installed())
+			contracts = dg_contracts_on(NULL, relation);
+		UnlockRelationOid(index, AccessShareLock);
+	}
+	if (OidIsValid(table))
+		UnlockRelationOid(table, AccessShareLock);
+	return contracts;
+}
+
 /* A parallel operation may take no new snapshot. */
 static List *
 contracts_with_the_key(DgRelationName relation)
 {
-	Oid table = dg_relation_id_of((DgRelationName){.schema = DG_SCHEMA, .name = "contract"});
 	List *found = NIL;
 	ListCell *cell;
 
-	if (!OidIsValid(table) || relation.name == NULL || IsInParallelMode() || creating_extension ||
-		!ConditionalLockRelationOid(table, AccessShareLock))
+	if (relation.name == NULL || IsInParallelMode() || creating_extension)
 		return NIL;
-	foreach(cell, dg_is_installed() ? dg_contracts_on(NULL, relation) : NIL)
+	foreach(cell, contracts_without_waiting(relation))
 	{
 		const Jsonb *shape = DatumGetJsonbP(((DgContract *) lfirst(cell))->stored_shape);
 
 		if (memmem(shape, VARSIZE(shape), KEY, strlen(KEY)) != NULL)
 			found = lappend(found, lfirst(cell));
 	}
-	UnlockRelationOid(table, AccessShareLock);
 	return found;
 }
 

@@ -113,6 +113,13 @@ latest_of_each_user(List *uses)
 	return latest;
 }
 
+static List *
+with_ancestors_and_descendants(const DgCatalog *catalog, const DgRelation *relation)
+{
+	return list_concat(list_delete_first(dg_with_ancestors(catalog->snapshot, relation->oid)),
+					   dg_with_descendants(catalog->snapshot, relation->oid));
+}
+
 List *
 dg_uses_of(DgCatalog *catalog, const DgRelation *relation, DgStrings columns)
 {
@@ -124,9 +131,7 @@ dg_uses_of(DgCatalog *catalog, const DgRelation *relation, DgStrings columns)
 		return NIL;
 	if (known.catalog != catalog)
 		read_known(catalog);
-	foreach(member,
-			list_concat(list_delete_first(dg_with_ancestors(catalog->snapshot, relation->oid)),
-						dg_with_descendants(catalog->snapshot, relation->oid)))
+	foreach(member, with_ancestors_and_descendants(catalog, relation))
 	{
 		const DgRelation *relative = dg_catalog_relation(catalog, lfirst_oid(member));
 
@@ -156,7 +161,9 @@ dg_contracts_needing(DgCatalog *catalog, const DgRelation *relation, const char 
 	ListCell *member;
 	ListCell *cell;
 
-	foreach(member, dg_with_descendants(catalog->snapshot, relation->oid))
+	/* An inherited column can go only from the parent too. A child can go alone. */
+	foreach(member, column ? with_ancestors_and_descendants(catalog, relation)
+						   : dg_with_descendants(catalog->snapshot, relation->oid))
 		foreach(cell, dg_contracts_on(NULL, dg_catalog_relation(catalog, lfirst_oid(member))->name))
 		{
 			DgContract *contract = lfirst(cell);

@@ -16,8 +16,10 @@ extern List *dg_current_uses(void);
  */
 extern List *dg_uses_of(DgCatalog *catalog, const DgRelation *relation, DgStrings columns);
 
-/* The live DgContracts, of any organisation, on the relation or a child that list the column (or
- * NULL). */
+/*
+ * The live DgContracts, of any organisation, that list the column on the relation, a parent or a
+ * child. For a NULL column, all those on the relation or a child.
+ */
 extern List *dg_contracts_needing(DgCatalog *catalog, const DgRelation *relation,
 								  const char *column);
 

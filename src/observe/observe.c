@@ -124,6 +124,10 @@ dg_observe_init(void)
 							"How long ago a standby's uses may have been merged, for allow_unused.",
 							NULL, &dg_max_merge_age, 600, 1, INT_MAX, PGC_SUSET, GUC_UNIT_S, NULL,
 							NULL, NULL);
+	DefineCustomBoolVariable(
+		DG_PAUSE_SETTING, "Set by driftguard while it runs its own statements.", NULL,
+		&dg_is_observing_paused, false, PGC_SUSET,
+		GUC_NO_SHOW_ALL | GUC_NO_RESET_ALL | GUC_DISALLOW_IN_FILE, NULL, NULL, NULL);
 
 	/* The server lets a library define a setting that needs a restart only while it starts. */
 	DefineCustomIntVariable("driftguard.max_uses", "How many uses of columns the server remembers.",

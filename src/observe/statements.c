@@ -21,12 +21,11 @@
 #include "server/compat.h"
 
 char *dg_ignored_applications;
+bool dg_is_observing_paused;
 
 static ExecutorCheckPerms_hook_type next_permission_hook;
 static post_parse_analyze_hook_type next_parse_hook;
 static object_access_hook_type next_access_hook;
-
-static bool is_paused;
 
 /* The verdict on application_name stands until it or the setting changes. */
 static struct
@@ -74,24 +73,19 @@ is_observed(void)
 		application.is_known = true;
 		dg_use_cache_set_application(application.name);
 	}
-	return !is_paused && !application.is_ignored;
+	return !dg_is_observing_paused && !application.is_ignored;
 }
 
+/* It is a setting so that parallel workers inherit it. After an error, the abort restores it. */
 void
 dg_run_unobserved(void (*work)(void *), void *argument)
 {
-	bool was_paused = is_paused;
+	int level = NewGUCNestLevel();
 
-	is_paused = true;
-	PG_TRY();
-	{
-		work(argument);
-	}
-	PG_FINALLY();
-	{
-		is_paused = was_paused;
-	}
-	PG_END_TRY();
+	(void) set_config_option(DG_PAUSE_SETTING, "on", PGC_SUSET, PGC_S_SESSION, GUC_ACTION_SAVE,
+							 true, 0, false);
+	work(argument);
+	AtEOXact_GUC(true, level);
 }
 
 /* FOR UPDATE takes the privilege to update, but names no column and changes nothing. */

@@ -2,6 +2,9 @@
 #ifndef DG_STATEMENTS_H
 #define DG_STATEMENTS_H
 
+#define DG_PAUSE_SETTING "driftguard.observing_paused"
+
+extern bool dg_is_observing_paused;
 extern char *dg_ignored_applications;
 extern void dg_ignored_applications_changed(const char *value, void *extra);
 

@@ -178,7 +178,7 @@ dg_use_file_load(void)
 		{
 			DgUse use = get_use(&bytes);
 
-			(void) dg_use_add(&use);
+			dg_use_restore(&use);
 		}
 	}
 	pfree(bytes.data);

@@ -111,12 +111,12 @@ remove_idlest_rows(void)
 
 /*
  * The application's row, or NULL with the key set to the place for it. Once the table is half
- * full only one application keeps its name, so that names alone do not fill it.
+ * full only one new application keeps its name, so that names alone do not fill it.
  */
 static Row *
-find_row(Key *key, const char *application)
+find_row(Key *key, const char *application, bool is_new)
 {
-	int usable = hash_get_num_entries(rows) < dg_max_uses / 2 ? NAMED_PLACES : 1;
+	int usable = is_new && hash_get_num_entries(rows) >= dg_max_uses / 2 ? 1 : NAMED_PLACES;
 	int free_place = PLACE_OF_OTHERS;
 
 	for (int place = 0; place < NAMED_PLACES && strcmp(application, DG_OTHER_NAMES) != 0; place++)
@@ -157,8 +157,8 @@ holds_already(const Row *row, const DgUse *use)
 		   row->column_number == use->column_number && row->was_renamed == use->was_renamed;
 }
 
-DgUseHandle
-dg_use_add(const DgUse *use)
+static DgUseHandle
+put_use(const DgUse *use, bool is_new)
 {
 	Key key = {.database = use->database, .access = use->access};
 	DgUseHandle handle;
@@ -171,12 +171,12 @@ dg_use_add(const DgUse *use)
 
 	/* Every new connection comes here for rows that exist, and must not wait for the others. */
 	LWLockAcquire(table_lock, LW_SHARED);
-	row = find_row(&key, use->application);
+	row = find_row(&key, use->application, is_new);
 	if (!holds_already(row, use))
 	{
 		LWLockRelease(table_lock);
 		LWLockAcquire(table_lock, LW_EXCLUSIVE);
-		row = find_row(&key, use->application);
+		row = find_row(&key, use->application, is_new);
 		if (row == NULL)
 			row = new_row(&key, use);
 		row->first_at = Min(row->first_at, use->first_at);
@@ -188,6 +188,18 @@ dg_use_add(const DgUse *use)
 	(void) dg_use_repeat(handle, use->last_at);
 	LWLockRelease(table_lock);
 	return handle;
+}
+
+DgUseHandle
+dg_use_add(const DgUse *use)
+{
+	return put_use(use, true);
+}
+
+void
+dg_use_restore(const DgUse *use)
+{
+	(void) put_use(use, false);
 }
 
 void

@@ -36,6 +36,9 @@ extern void dg_use_table_attach(LWLock *lock);
 /* Adds the use, or widens the times of the row that has it already. */
 extern DgUseHandle dg_use_add(const DgUse *use);
 
+/* The same for a row that was saved, which keeps its application's name however full the table. */
+extern void dg_use_restore(const DgUse *use);
+
 /* Notes that the use was repeated. False if its row was removed, and must be added again. */
 static inline bool
 dg_use_repeat(DgUseHandle handle, TimestampTz now)

@@ -83,6 +83,36 @@ def test_what_may_still_need_a_column(observed):
             observed.execute(ddl)
 
 
+@pytest.mark.parametrize("sql, needed_by", [
+    ("CREATE VIEW v AS SELECT x FROM p", "view public.v"),
+    ("CREATE VIEW v AS SELECT x FROM p2", "view public.v"),
+    ("CREATE POLICY o ON p USING (x > 0)", "a dropped policy"),
+    ("SELECT drift_capture('p', 'whole', 'warn')", 'contract "whole"'),
+])
+def test_a_partitions_column_may_be_needed_through_its_parent(observed, sql, needed_by):
+    observed.execute(f"""
+        CREATE TABLE p (k int, x int, dead int) PARTITION BY LIST (k);
+        CREATE TABLE p1 PARTITION OF p DEFAULT; CREATE TABLE p2 PARTITION OF p FOR VALUES IN (2);
+        SELECT drift_capture('p1', rules => '{RULE}'); {sql}
+    """)
+    let_the_period_pass()
+    assert f"because {needed_by}" in refusal(observed, "ALTER TABLE p DROP x CASCADE")
+
+
+def test_a_subscription_needs_the_columns_that_it_writes(observed, new_cluster):
+    publisher = new_cluster({"wal_level": "logical"}).database()
+    publisher.execute("CREATE TABLE t (id int, dead int); CREATE PUBLICATION feed FOR TABLE t")
+    observed.execute("CREATE SUBSCRIPTION s CONNECTION %s PUBLICATION feed"
+                     " WITH (enabled = false, slot_name = NONE, create_slot = false)",
+                     [publisher.connect().dsn])
+    try:
+        observed.execute("SELECT drift_capture('t', rules => %s)", [RULE])
+        let_the_period_pass()
+        assert "because subscription s may need it" in refusal(observed, "ALTER TABLE t DROP dead")
+    finally:
+        observed.execute("DROP SUBSCRIPTION s")
+
+
 def test_a_refusal_names_who_is_hurt_to_those_who_may_know(observed):
     observed.execute("SELECT drift_capture('t'); ALTER TABLE t OWNER TO other")
     run_as(observed, "SELECT a FROM t", "metabase", "reporting")
@@ -127,8 +157,9 @@ def test_a_deprecated_column_warns_once_a_connection(observed):
     assert run_as(observed, "TABLE t", "pg_dump") == []
 
 
-def test_a_locked_store_does_not_hold_up_a_query(observed):
-    observed.execute("BEGIN; LOCK driftguard.contract")
+@pytest.mark.parametrize("sql", ["LOCK driftguard.contract", "REINDEX TABLE driftguard.contract"])
+def test_a_locked_store_does_not_hold_up_a_query(observed, sql):
+    observed.execute(f"BEGIN; {sql}")
     try:
         run_as(observed, "SET statement_timeout = '20s'; TABLE t")
     except psycopg2.errors.QueryCanceled:

@@ -8,6 +8,7 @@ import pytest
 
 from cluster import wait_for
 from observing import PRELOAD, let_the_period_pass, run_as, try_period, uses
+from test_pg_upgrade import upgrade
 
 PERIOD = "1 second"
 
@@ -99,6 +100,28 @@ def test_overflow(new_cluster):
     assert uses(db, "t") == {("a", "read")}
     let_the_period_pass()
     assert try_period(db, "t", PERIOD) == ""
+
+
+def test_a_restart_keeps_the_names_in_a_table_that_is_nearly_full(new_cluster):
+    cluster = new_cluster({**PRELOAD, "driftguard.max_uses": 100})
+    db = shop(cluster)
+    db.execute(f"CREATE TABLE wide ({', '.join(f'c{n} int' for n in range(45))})")
+    for number in range(8):
+        run_as(db, "TABLE t", f"job {number}")
+        run_as(db, "SELECT c0, c1, c2 FROM wide", f"job {number}")
+    run_as(db, "TABLE wide")
+    before = uses(db, columns="*")
+    cluster.restart()
+    assert len(before) > 90 and uses(db, columns="*") == before
+
+
+def test_pg_upgrade_works_with_the_library_preloaded(new_cluster):
+    old, new = new_cluster(PRELOAD), new_cluster(PRELOAD, start=False)
+    db = shop(old)
+    db.execute("CREATE VIEW v AS SELECT (SELECT max(a) FROM t)")
+    start = since(db)
+    upgrade(old, new)
+    assert since(new.database("shop")) > start
 
 
 def test_the_worker_comes_back(new_cluster):

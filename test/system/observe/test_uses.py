@@ -105,6 +105,18 @@ def test_what_is_not_a_use(observed):
     assert uses(observed, columns="application") == {("fly",)}
 
 
+def test_our_own_parallel_workers_do_not_count(observed):
+    observed.execute("""
+        CREATE TABLE big AS SELECT n FROM generate_series(1, 1000) n;
+        SELECT drift_capture('big'), drift_alter_column('big', 'n', '{"tests": ["not_null"]}');
+        SELECT set_config(name, 'on', false) FROM pg_settings
+        WHERE name IN ('force_parallel_mode', 'debug_parallel_query')
+    """)
+    observed.execute("SELECT drift_test('big'), drift_try('SELECT sum(n) FROM big')")
+    observed.execute("SELECT drift_try('RESET ALL; SELECT sum(n) FROM big')")
+    assert uses(observed) == set()
+
+
 def test_a_failed_dry_run_does_not_stop_observing(observed):
     with pytest.raises(psycopg2.errors.DivisionByZero):
         observed.execute("SELECT drift_try('SELECT 1 / 0')")
