@@ -155,7 +155,7 @@ def test_an_editor_with_tables_and_feeds(console, page, ftp, receiver, tmp_path)
     page.submit("Test")
     page.find("#news", "Sent a test to hook.")
 
-    ftp.put("a.json", CLEAN)
+    ftp.put({"a.json": CLEAN})
     page.click("Connections")
     page.submit("New connection")
     page.fill(name="drop", kind="ftp", contract="feed", **ftp.settings, **ftp.credentials)
