@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "program/support/bytes.h"
-#include "program/support/command.h"
 #include "program/support/terminal.h"
 
 #define SCHEMA_MARK "@extschema@"
@@ -355,10 +354,11 @@ open_connection(DgDatabase *database)
 		{"client_encoding", "UTF8"},
 		{NULL, NULL},
 	};
-	const char *keywords[DG_LENGTH_OF(settings)];
-	const char *values[DG_LENGTH_OF(settings)];
+	const size_t count = sizeof(settings) / sizeof(settings[0]);
+	const char *keywords[count];
+	const char *values[count];
 
-	for (int i = 0; i < DG_LENGTH_OF(settings); i++)
+	for (size_t i = 0; i < count; i++)
 	{
 		keywords[i] = settings[i][0];
 		values[i] = settings[i][1];

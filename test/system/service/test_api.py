@@ -146,5 +146,6 @@ def test_compare_links_a_contract_on_the_command_line(service, tmp_path):
         printed = driftguard(
             service.db, "compare", *files, "--contract", "feed", "--format", "json", code=1
         ).stdout
-        assert [r.get("event_id") for r in json.loads(printed)["results"]] == [None, 1][-len(files):]
+        events = [result.get("event_id") for result in json.loads(printed)["results"]]
+        assert events == [None, 1][-len(files):]
     assert service.db.execute("SELECT contract, seen FROM driftguard.events") == [("feed", 2)]

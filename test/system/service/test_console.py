@@ -64,9 +64,7 @@ def test_a_reviewer(console, page):
     ActionChains(page.driver).move_to_element(page.find(".selection input")).click().perform()
     confirm(page, "Ignore")
     assert page.texts(".empty h2") == ["Nothing to review"]
-    assert db.execute("SELECT DISTINCT reviewed_by FROM driftguard.reviews WHERE event_id <> 4") == [
-        ("eddy",)
-    ]
+    assert db.value("SELECT DISTINCT reviewed_by FROM driftguard.events WHERE id <> 4") == "eddy"
 
     db.execute("DELETE FROM driftguard.token")
     page.click("Contracts")
