@@ -15,6 +15,7 @@
 #include "catalog/pg_class.h"
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_depend.h"
+#include "catalog/pg_extension.h"
 #include "catalog/pg_index.h"
 #include "catalog/pg_policy.h"
 #include "catalog/pg_proc.h"
@@ -65,6 +66,7 @@ typedef struct Search
 	List *queue;		  /* of Object, in the log */
 	List *relations;	  /* of DgTouched */
 	List *functions;	  /* of DgRelation */
+	List *former_members; /* the OIDs of relations that an extension gave up */
 	bool has_all_tables;
 } Search;
 
@@ -256,8 +258,8 @@ kept_if_lasting(const Search *search, const DgRelation *relation)
 static void
 add_relation(Search *search, DgTouched relation)
 {
-	DgTouched kept = {kept_if_lasting(search, relation.before),
-					  kept_if_lasting(search, relation.now)};
+	DgTouched kept = {.before = kept_if_lasting(search, relation.before),
+					  .now = kept_if_lasting(search, relation.now)};
 	MemoryContext step = MemoryContextSwitchTo(search->memory);
 
 	if (kept.before != NULL || kept.now != NULL)
@@ -370,6 +372,29 @@ follow_rule(Search *search, const Object *object)
 						 &(Object){.class_id = RelationRelationId, .object_id = rule->ev_class});
 }
 
+/* ALTER EXTENSION DROP invalidates nothing, and the hook names only the extension. */
+static void
+follow_extension(Search *search, const Object *object)
+{
+	DgScan scan = dg_scan_dependants(search->before->snapshot, object->class_id, object->object_id);
+	HeapTuple row;
+
+	while ((row = dg_scan_next(&scan)) != NULL)
+	{
+		Form_pg_depend member = (Form_pg_depend) GETSTRUCT(row);
+		MemoryContext step;
+
+		if (member->deptype != DEPENDENCY_EXTENSION || member->classid != RelationRelationId ||
+			OidIsValid(getExtensionOfObject(RelationRelationId, member->objid)))
+			continue;
+		visit(search, RelationRelationId, member->objid, 0);
+		step = MemoryContextSwitchTo(search->memory);
+		search->former_members = lappend_oid(search->former_members, member->objid);
+		MemoryContextSwitchTo(step);
+	}
+	visit_dependants(search, object);
+}
+
 /* A publication can carry tables that nothing links to it, and renaming it invalidates none. */
 static void
 visit_all_tables(Search *search)
@@ -434,6 +459,8 @@ follow(Search *search, const Object *object)
 	}
 	else if (object->class_id == RewriteRelationId)
 		follow_rule(search, object);
+	else if (object->class_id == ExtensionRelationId)
+		follow_extension(search, object);
 	else if (is_about_publication(object->class_id))
 		visit_all_tables(search);
 	else
@@ -477,6 +504,20 @@ compare_oids(const ListCell *left, const ListCell *right)
 	return (first > second) - (first < second);
 }
 
+static void
+mark_former_members(const Search *search)
+{
+	ListCell *cell;
+
+	foreach(cell, search->relations)
+	{
+		DgTouched *relation = lfirst(cell);
+
+		relation->has_left_extension =
+			relation->now != NULL && list_member_oid(search->former_members, relation->now->oid);
+	}
+}
+
 DgTransaction
 dg_touched_open(CommandId first_command)
 {
@@ -500,6 +541,7 @@ dg_touched_open(CommandId first_command)
 	MemoryContextSwitchTo(search.memory);
 	MemoryContextDelete(step);
 
+	mark_former_members(&search);
 	list_sort(search.relations, compare_oids);
 	return dg_transaction(search.before, search.now, search.relations, search.functions);
 }

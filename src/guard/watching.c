@@ -20,8 +20,8 @@ was_detached(const DgTouched *relation)
 static bool
 has_arrived(const DgTouched *relation)
 {
-	return relation->now != NULL &&
-		   (relation->before == NULL || dg_was_renamed(*relation) || was_detached(relation));
+	return relation->now != NULL && (relation->before == NULL || dg_was_renamed(*relation) ||
+									 was_detached(relation) || relation->has_left_extension);
 }
 
 static bool

@@ -142,8 +142,8 @@ dg_judge(const DgTransaction *transaction, DgContract *contract, DgTouched named
 
 	/* Overloads share a name, and the contract is about one of them. */
 	if (contract->relation.is_function)
-		named = (DgTouched){dg_contract_object(transaction->before, contract),
-							dg_contract_object(transaction->now, contract)};
+		named = (DgTouched){.before = dg_contract_object(transaction->before, contract),
+							.now = dg_contract_object(transaction->now, contract)};
 	if (named.before == NULL && named.now == NULL)
 		return false;
 	*judgement = (DgJudgement){.transaction = transaction, .contract = contract, .relation = named};

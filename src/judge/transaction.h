@@ -11,6 +11,7 @@ typedef struct DgTouched
 {
 	DgRelation *before;
 	DgRelation *now;
+	bool has_left_extension;
 } DgTouched;
 
 typedef struct DgTransaction

@@ -149,12 +149,18 @@ dg_events_settle(const DgContract *contract, DgChanges accepted)
 							psprintf("accepted as version %d", contract->version));
 }
 
+#define OLD_EVENTS                                                                                 \
+	"SELECT ctid FROM driftguard.event WHERE org = $1 AND status <> 'pending'"                     \
+	" AND greatest(last_seen_at, reviewed_at) < clock_timestamp() - $2"
+#define WITHOUT_OPEN_APPROVAL                                                                      \
+	" AND (id, reviewed_at) NOT IN (SELECT event_id, approved_at FROM driftguard.approval"         \
+	" WHERE used_at IS NULL AND expires_at > clock_timestamp())"
+
 /* An event that another transaction holds is being seen or reviewed, so it is not old. */
 int64
 dg_events_purge(const char *org, DgValue older_than)
 {
-	DgRows old = dg_query("SELECT ctid FROM driftguard.event WHERE org = $1 AND status <> 'pending'"
-						  " AND greatest(last_seen_at, reviewed_at) < clock_timestamp() - $2",
+	DgRows old = dg_query(dg_store_is_updated() ? OLD_EVENTS WITHOUT_OPEN_APPROVAL : OLD_EVENTS,
 						  DG_VALUES(dg_text(org), older_than));
 	DgRows rows =
 		dg_query("WITH gone AS (DELETE FROM driftguard.event WHERE ctid = ANY ($1) RETURNING id),"
