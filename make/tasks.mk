@@ -24,7 +24,7 @@ psql: setup
 	@test/with-server sh -c "psql --no-psqlrc -qc 'CREATE EXTENSION driftguard' && exec psql"
 
 test:
-	@scripts/setup build test service
+	@scripts/setup build test service migrations
 	@test/run
 
 # The lock table grows with max_connections, and one migration locks 10,000 tables.
