@@ -95,7 +95,9 @@ def test_a_repair_leaves_no_violation(jobs):
 
             # The new row's identity and serial must be past the old rows'.
             cursor.execute("INSERT INTO jobs (title) VALUES ('c')")
-            cursor.execute("SELECT count(DISTINCT id), count(DISTINCT number), min(extra) FROM jobs")
+            cursor.execute(
+                "SELECT count(DISTINCT id), count(DISTINCT number), min(extra) FROM jobs"
+            )
             assert cursor.fetchall() == [(3, 3, "kept")], story
         except psycopg2.Error as error:
             raise AssertionError(story) from error

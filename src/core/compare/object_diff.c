@@ -57,9 +57,23 @@ is_met_by_stronger(const DgComparison *comparison, const DgObject *wanted)
 		   dg_object_find(comparison->scope, comparison->target->objects, &on_relation) != NULL;
 }
 
+/* Both lists are sorted alike, so the next object is usually just after the last one found. */
+static bool
+is_among(const DgComparison *comparison, DgObjects objects, const DgObject *wanted, int *last)
+{
+	const DgObject *found;
+
+	if (objects.count == 0)
+		return false;
+	found = dg_object_find(NULL, (DgObjects){objects.items + *last, objects.count - *last}, wanted);
+	if (found != NULL)
+		*last = (int) (found - objects.items);
+	return found != NULL || dg_object_find(comparison->scope, objects, wanted) != NULL;
+}
+
 /* Returns what has taken the object's place, if it was changed. wanted has the target's names. */
 static const DgObject *
-compare_object(DgComparison *comparison, const DgObject *object, const DgObject *wanted)
+compare_object(DgComparison *comparison, const DgObject *object, const DgObject *wanted, int *last)
 {
 	DgObjects others = comparison->target->objects;
 	bool is_constraint = dg_object_kinds[object->kind].group == 0;
@@ -67,8 +81,7 @@ compare_object(DgComparison *comparison, const DgObject *object, const DgObject 
 	DgStrings columns;
 	const char *label;
 
-	if (!can_state(comparison, object->kind) ||
-		dg_object_find(comparison->scope, others, wanted) != NULL ||
+	if (!can_state(comparison, object->kind) || is_among(comparison, others, wanted, last) ||
 		is_met_by_stronger(comparison, wanted))
 		return NULL;
 	columns = dg_object_columns(object);
@@ -148,19 +161,21 @@ dg_compare_objects(DgComparison *comparison)
 	const DgShape *source = comparison->source;
 	DgObjects others = comparison->target->objects;
 	DgObjects known = {0};
+	int last_other = 0;
+	int last_known = 0;
 
 	compare_row_security(comparison);
 	for (int i = 0; i < source->objects.count; i++)
 	{
 		const DgObject *object = &source->objects.items[i];
 		DgObject wanted = dg_object_renamed(object, comparison->old_names, comparison->new_names);
-		const DgObject *changed = compare_object(comparison, object, &wanted);
+		const DgObject *changed = compare_object(comparison, object, &wanted, &last_other);
 
 		DG_APPEND(known, changed ? *changed : wanted);
 	}
 	for (int i = 0; i < others.count; i++)
 		if ((dg_object_kinds[others.items[i].kind].group & source->include) &&
-			dg_object_find(comparison->scope, known, &others.items[i]) == NULL &&
+			!is_among(comparison, known, &others.items[i], &last_known) &&
 			!is_on_ignored_column(comparison, &others.items[i]))
 			record_addition(comparison, &others.items[i]);
 }
