@@ -6,4 +6,5 @@ FROM pg_depend d
 JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'driftguard'
 WHERE d.refclassid = 'pg_extension'::regclass AND d.deptype = 'e';
 
+\ir lock_store.sql
 \ir add_arguments.sql

@@ -1,7 +1,13 @@
 """Updated, restored and fresh databases have the same objects and privileges."""
 
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from cluster import wait_for
 from descriptions import objects
 from old_store import UPDATE
+from shop import fails
 from test_pg_upgrade import upgrade
 
 
@@ -36,6 +42,25 @@ def test_another_superuser_can_run_the_update(copy_of, fresh):
     updated.execute("CREATE ROLE other_superuser SUPERUSER")
     updated.execute(f"SET ROLE other_superuser; {UPDATE}")
     assert objects(updated) == objects(fresh)
+
+
+@pytest.mark.parametrize(("first", "then"), [
+    ("TABLE driftguard.contracts", "ALTER TABLE orders ADD late text"),
+    ("TABLE driftguard.events", "TABLE driftguard.contracts"),
+])
+def test_the_update_does_not_deadlock_with_an_open_transaction(not_updated, first, then):
+    user = not_updated.connect().cursor()
+    user.execute(f"BEGIN; {first}")
+    with fails("55P03"):
+        not_updated.connect().cursor().execute(f"SET lock_timeout = '50ms'; {UPDATE}")
+
+    with ThreadPoolExecutor() as pool:
+        update = pool.submit(not_updated.connect().cursor().execute, UPDATE)
+        waiting = "SELECT 1 FROM pg_locks WHERE NOT granted"
+        wait_for(lambda: not_updated.execute(waiting), "the update to wait")
+        user.execute(f"{then}; COMMIT")
+        update.result()
+    assert not_updated.execute("TABLE driftguard.audit") == []
 
 
 def test_users_grants_survive_pg_upgrade_and_then_the_update(
