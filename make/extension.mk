@@ -55,7 +55,8 @@ $(OBJS): %.o: %.c $(TOP)/driftguard.control
 SQL_PARTS := $(wildcard $(addprefix $(TOP)/sql/,*.sql */*.sql */*/*.sql))
 
 # The scripts pin search_path, so the public functions must name the schema that they go in.
-NAME_SCHEMA = -e 's/FUNCTION drift_/FUNCTION @extschema@.drift_/'
+NAME_SCHEMA = -e 's/FUNCTION drift_/FUNCTION @extschema@.drift_/' \
+	-e 's/AGGREGATE drift_/AGGREGATE @extschema@.drift_/'
 
 driftguard--$(EXTVERSION).sql: $(SQL_PARTS)
 	$(TOP)/make/assemble-sql $(TOP)/sql/install.sql >$@.parts
