@@ -275,6 +275,23 @@ read_document(DgDocument document, DgOrigin format, const DgFileReading *reading
 	return shape_of(outline);
 }
 
+/* Skipping must not turn a file that is binary, or was cut off, into one with no records. */
+static void
+require_skipped_lines(DgSpan text, const char *encoding, const DgFileReading *reading)
+{
+	int64 wanted = (int64) reading->skip_first.lines + reading->skip_last.lines;
+	int64 lines = 0;
+
+	if (wanted == 0 || before_space(text) == text.start)
+		return;
+	text = dg_to_utf8(text, encoding, text.start);
+	for (; text.start < text.end && lines < wanted; lines++)
+		text.start = dg_skip_line_end(dg_line_at(text.start, text.end).end, text.end);
+	if (lines < wanted)
+		dg_fail(DG_MALFORMED, "document has fewer lines than the settings \"skip_first\" and "
+							  "\"skip_last\" skip; it may be cut off");
+}
+
 static DgShape *
 empty_shape(DgOrigin format, const DgFileReading *reading)
 {
@@ -306,7 +323,10 @@ read_file(DgFile file, const DgFileReading *reading, const DgShape *contract)
 	}
 	body = body_of(text, reading);
 	if (before_space(body) == body.start)
+	{
+		require_skipped_lines(text, is_utf8 || encoding == NULL ? "UTF8" : encoding, reading);
 		return empty_shape(format, reading);
+	}
 	if (format == DG_DECLARED)
 		format = sniffed_format(body);
 	if (encoding == NULL)

@@ -45,6 +45,10 @@ SELECT pg_temp.text(E'BEGIN\n{"a": 1}\n{"a"}', '{"skip_first": 1}', NULL);
 SELECT pg_temp.text(E'BEGIN\n<a>\n</b>', '{"skip_first": 1}', NULL);
 SELECT pg_temp.text(E'HDR\nTRL\n', '{"skip_first": 1, "skip_last": 1, "allow_empty": true}');
 
+-- A file that is binary or cut off is not empty, though skipping leaves nothing of it.
+SELECT pg_temp.read(document, '{"skip_first": 1, "skip_last": 1, "allow_empty": true}')
+FROM unnest(ARRAY['\x0001ff', '\x89500a1aff', 'HDR', E'HDR\r\n', '', E'\n']::bytea[]) document;
+
 -- The format and the encoding count before the file's name, and a byte-order mark before them.
 SELECT pg_temp.text('a b', '{"format": "properties"}');
 SELECT pg_temp.read('\xe9 0a 31', '{"format": "csv", "encoding": "WIN1252"}');
