@@ -23,7 +23,7 @@ SELECT pg_temp.drift('<o><link href="a" rel="b"/></o>', new)
 FROM unnest(ARRAY['<o><link href="a"/></o>', '<o><link href="a" rel="b">text</link></o>',
     '<o><link/></o>']) AS new;
 
--- It hides its elements, as any null does.
+-- Its elements are not reported as removed, as under any null.
 SELECT pg_temp.drift('<o><lines count="1"><line>a</line></lines></o>', '<o><lines count="0"/></o>');
 
 -- A key that needs quotes in a path is still the column of that name.

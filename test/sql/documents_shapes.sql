@@ -16,7 +16,7 @@ SELECT pg_temp.paths(drift_infer('{"a": {"b": [[1], []], "c": [], "d": {}}, "e":
 SELECT pg_temp.paths(drift_infer(
     '{"a.b": 1, "": {"": 1}, "x[]": 1, "q\"\\" : 1, "caf\u00e9": 1, "café": 1.5, "\"": 1}'));
 
--- Records: a null or an empty array hides what would be under it, and a repeated key counts once.
+-- Records: a null or an empty array makes no child optional, and a repeated key counts once.
 SELECT pg_temp.paths(drift_infer(
     '[{"a": {"x": 1}, "t": [1], "b": 1, "b": 2}, {"a": null, "t": []}, null]'));
 SELECT pg_temp.paths(drift_infer(E'{"a": 1, "b": 1}\r\n\r\n{"a": 2}\r\n'));
