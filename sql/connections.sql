@@ -7,15 +7,27 @@ CREATE FUNCTION driftguard.file_digest(name text, size bigint, modified_at times
     RETURN sha256(int8send(size) || timestamptz_send(modified_at) || convert_to(name, 'UTF8'));
 COMMENT ON FUNCTION driftguard.file_digest IS 'What tells one version of a file from another';
 
+-- Polls that succeed are not enough for health: the last file must also have been readable. A
+-- packed file's own row is written after its members arrived, so it is not taken for the last.
 CREATE VIEW driftguard.connections WITH (security_barrier) AS
 SELECT n.name, n.kind, c.name AS contract, n.options, n.file_pattern, n.poll_interval_minutes,
-       n.paused, n.health, n.failures, n.last_error, n.last_polled_at, n.next_poll_at,
-       n.created_by, n.created_at, n.org,
-       (SELECT max(arrived_at) FROM driftguard.arrival a
-        WHERE a.contract_id = c.id AND a.origin = 'connection' AND a.name = n.name
-          AND a.arrived_at >= n.created_at) AS last_file_at
+       n.paused,
+       CASE WHEN n.health = 'healthy' AND unread.error IS NOT NULL THEN 'warning'
+            ELSE n.health END AS health,
+       n.failures, coalesce(n.last_error, unread.error COLLATE "default") AS last_error,
+       n.last_polled_at, n.next_poll_at, n.created_by, n.created_at, n.org, arrived.last_file_at
 FROM driftguard.connection n
 JOIN driftguard.contract c ON c.id = n.contract_id
+CROSS JOIN LATERAL (
+    SELECT max(arrived_at) AS last_file_at FROM driftguard.arrival a
+    WHERE a.contract_id = c.id AND a.origin = 'connection' AND a.name = n.name
+      AND a.arrived_at >= n.created_at) arrived
+LEFT JOIN LATERAL (
+    SELECT f.name || ': ' || f.error AS error
+    FROM (SELECT * FROM driftguard.taken_file
+          WHERE connection_id = n.id AND taken_at <= arrived.last_file_at
+          ORDER BY taken_at DESC LIMIT 1) f
+    JOIN driftguard.event e ON e.id = f.event_id AND e.status = 'pending') unread ON true
 WHERE n.org = (SELECT driftguard.visible_org('viewer'));
 COMMENT ON VIEW driftguard.connections IS 'The buckets and servers that are polled, and their health';
 

@@ -57,6 +57,14 @@ enum
 	" queued AS (" QUEUE_DRIFT                                                                     \
 	" RETURNING id) SELECT id, nullif(ARRAY(TABLE queued), '{}') FROM changed"
 
+/* The message names the present file, and goes to the channels of the way by which it came. */
+#define REMIND_OF_EVENT                                                                            \
+	"WITH changed AS (SELECT jsonb_populate_record(e, jsonb_build_object('source', $2,"            \
+	" 'origin', $3, 'actor', $4)) AS event FROM driftguard.event e"                                \
+	" WHERE ctid = $1 AND status = 'pending' AND violated"                                         \
+	" AND last_seen_at < date_trunc('day', clock_timestamp(), 'UTC')) " QUEUE_DRIFT                \
+	" RETURNING id"
+
 bool
 dg_can_record(void)
 {
@@ -186,27 +194,46 @@ add_sighting(int64 event, DgValue file, bool counted, const DgValue *attempt)
 				 DG_VALUES(dg_int8(event), file, dg_bool(counted)));
 }
 
+/* A feed that stays broken is heard of each day, and a bucket of such files only once. */
+static bool
+remind(const DgDrift *drift, ItemPointer event)
+{
+	DgRows queued;
+
+	if (drift == NULL || !drift->is_incoming || !dg_store_is_updated())
+		return false;
+	queued = dg_query(REMIND_OF_EVENT, DG_VALUES((DgValue){TIDOID, PointerGetDatum(event), false},
+												 sighted_file(drift), dg_text(drift->origin),
+												 dg_text(drift->actor)));
+	if (queued.count > 0)
+		dg_notify_at_commit();
+	return queued.count > 0;
+}
+
 /*
- * Returns 0 if the drift is new. The sighting carries the count while another transaction holds the
- * event, or if we have written it: each further update would slow every search for it.
+ * The id is 0 if the drift is new. The sighting carries the count while another transaction holds
+ * the event, or if we have written it: each further update would slow every search for it. drift is
+ * NULL in the recorder.
  */
-static int64
-record_repeat(DgValue digest, DgValue file, const DgValue *attempt)
+static DgRecorded
+record_repeat(const DgDrift *drift, DgValue digest, DgValue file, const DgValue *attempt)
 {
 	ItemPointerData row;
 	bool is_ours;
 	int64 id = find_open_event(digest, &row, &is_ours);
 	bool counted;
+	bool is_announced;
 
 	if (id == 0)
-		return 0;
+		return (DgRecorded){0};
 	counted = !is_ours && dg_store_lock_row("event", &row, false);
+	is_announced = counted && remind(drift, &row);
 	if (counted)
 		dg_query("UPDATE driftguard.event SET seen = seen + 1, last_seen_at = clock_timestamp()"
 				 " WHERE ctid = $1",
 				 DG_VALUES((DgValue){TIDOID, PointerGetDatum(&row), false}));
 	add_sighting(id, file, counted, attempt);
-	return id;
+	return (DgRecorded){id, is_announced};
 }
 
 static DgRecorded
@@ -287,14 +314,14 @@ record_part(DgDrift drift, DgChanges changes, bool is_quiet)
 {
 	DgValue values[VALUE_COUNT];
 	DgValue digest;
-	int64 id = 0;
+	DgRecorded repeat = {0};
 
 	drift.changes = changes;
 	digest = digest_of(&drift);
 	if (!is_new_by_ddl(&drift) || !close_earlier_event(&drift, digest))
-		id = record_repeat(digest, sighted_file(&drift), NULL);
-	if (id != 0)
-		return (DgRecorded){.id = id};
+		repeat = record_repeat(&drift, digest, sighted_file(&drift), NULL);
+	if (repeat.id != 0)
+		return repeat;
 	fill_values(&drift, values);
 	return record_first(values, is_quiet);
 }
@@ -354,7 +381,7 @@ int64
 dg_event_record_packed(char **cursor)
 {
 	DgValue values[VALUE_COUNT];
-	int64 id;
+	DgRecorded repeat;
 
 	for (int i = 0; i < VALUE_COUNT; i++)
 	{
@@ -362,7 +389,7 @@ dg_event_record_packed(char **cursor)
 		*cursor += sizeof(Oid);
 		values[i].datum = datumRestore(cursor, &values[i].is_null);
 	}
-	id = record_repeat(values[DIGEST], values[SIGHTED_FILE],
-					   DatumGetBool(values[BLOCKED].datum) ? values : NULL);
-	return id != 0 ? id : record_first(values, false).id;
+	repeat = record_repeat(NULL, values[DIGEST], values[SIGHTED_FILE],
+						   DatumGetBool(values[BLOCKED].datum) ? values : NULL);
+	return repeat.id != 0 ? repeat.id : record_first(values, false).id;
 }

@@ -1,5 +1,7 @@
 """Files that cannot be read, or do not come, are heard of. A contract says how to read its own."""
 
+import gzip
+
 import pytest
 
 from cluster import wait_for
@@ -51,6 +53,35 @@ def test_a_bucket_of_unreadable_files_is_heard_of(service, minio, receiver):
     [message] = receiver.accepted(SLACK_PATH)
     assert b"Parquet" in message.body and "Source: lake/" in str(message.message)
     assert service.db.execute("SELECT seen, status FROM driftguard.events") == [(20, "pending")]
+
+
+def test_a_connection_is_not_healthy_while_its_last_file_is_unreadable(service, ftp):
+    def health_after(files: dict[str, bytes]) -> tuple[str, str | None]:
+        ftp.put(files)
+        service.poll("in")
+        return service.db.execute("SELECT health, last_error FROM driftguard.connections")[0]
+
+    service.add_connection("in", "ftp", ftp.settings, ftp.credentials)
+    health, error = health_after({"a.pdf": b"%PDF-1.7"})
+    assert health == "warning" and error.startswith("a.pdf: document is a PDF file")
+    assert health_after({"b.json": CLEAN}) == ("healthy", None)
+    assert health_after({"c.pdf.gz": gzip.compress(b"%PDF-1.7")})[0] == "warning"
+    service.db.execute("SELECT drift_resolve(id) FROM driftguard.inbox")
+    assert health_after({}) == ("healthy", None)
+
+
+def test_a_feed_that_stays_broken_notifies_each_day(service, receiver):
+    service.add_channel("hook", "webhook", receiver.url("/hook"))
+    server = service.serve()
+    for day in ["monday", "tuesday"]:
+        for name in [f"{day}-1.json", f"{day}-2.json"]:
+            assert server.post(f"{service.token}?filename={name}", b'{"id": ').status == 422
+        service.db.execute("UPDATE driftguard.event SET last_seen_at = now() - interval '1 day'")
+    service.wait_until_delivered()
+    assert [each.message["source"] for each in receiver.accepted("/hook")] == [
+        "monday-1.json", "tuesday-1.json"
+    ]
+    assert service.db.execute("SELECT seen FROM driftguard.events") == [(4,)]
 
 
 def test_a_charset_and_the_contracts_reading(service, ftp):

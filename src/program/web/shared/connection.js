@@ -15,6 +15,7 @@ export const HEALTH_TONES = {healthy: "good", ok: "good", warning: "minor", crit
 export function connectionRow(connection, title, ...actions) {
   const {kind, contract, health, paused, failures, last_error, last_polled_at} = connection;
   const tone = last_polled_at ? HEALTH_TONES[health] : "";
+  const trouble = failures > 0 ? count(failures, "failed poll") : "The last file cannot be read";
 
   return row(
     icon(!tone ? "pending" : tone === "good" ? "resolved" : "warning", tone),
@@ -22,6 +23,6 @@ export function connectionRow(connection, title, ...actions) {
     [details(kind, ["for ", link(contractAddress(contract), contract)], connection.file_pattern,
              `every ${count(connection.poll_interval_minutes, "minute")}`,
              last_polled_at && ["polled ", when(last_polled_at)]),
-     last_error && paragraph("trouble", `${count(failures, "failed poll")}: ${last_error}`)],
+     last_error && paragraph("trouble", `${trouble}: ${last_error}`)],
     ...actions);
 }
