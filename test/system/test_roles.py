@@ -88,7 +88,7 @@ CALLS = {
     ],
     "service": [
         "driftguard.service_check_arrivals()",
-        "driftguard.service_note_unpacked(1, 'a.zip', 2, now())",
+        "driftguard.service_note_unpacked(1, 'a.zip', 2, '2026-01-01')",
         "drift_ingest('token', '{\"id\": []}')",
         "driftguard.service_check_role()",
         "driftguard.service_knows_token('token')",
