@@ -43,6 +43,7 @@ def test_a_locked_row_type_is_not_waited_for(db):
         "(r).x > 0", "x(r) > 0", "x(null::busy) > 0", "row(1)::busy is null", "r <> '(1)'",
         "'busy'::regclass is null", "exists (select from busy)",
     ):
-        report = db.value("SELECT drift_compare(%s, %s)", [shape(expression), shape(f"({expression})")])
+        shapes = [shape(expression), shape(f"({expression})")]
+        report = db.value("SELECT drift_compare(%s, %s)", shapes)
         assert report["changed"] == [], expression
     holder.execute("ROLLBACK")

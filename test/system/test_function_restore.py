@@ -10,7 +10,8 @@ CREATE TYPE mood AS ENUM ('sad', 'glad');
 CREATE TABLE people (id integer PRIMARY KEY, name varchar(20), json mood);
 CREATE FUNCTION find(m mood = 'sad', VARIADIC ids integer[] = '{}') RETURNS SETOF people
 BEGIN ATOMIC SELECT * FROM people WHERE name IN ('a', 'b') AND json = m GROUP BY id; END;
-CREATE FUNCTION find(since timestamptz = '2020-01-01', OUT n bigint) LANGUAGE plpgsql AS 'BEGIN END';
+CREATE FUNCTION find(since timestamptz = '2020-01-01', OUT n bigint)
+LANGUAGE plpgsql AS 'BEGIN END';
 CREATE FUNCTION known(v varchar) RETURNS boolean RETURN v IN ('a', 'b') AND v BETWEEN 'a' AND 'b';
 CREATE PROCEDURE tidy(INOUT v varchar) BEGIN ATOMIC
     INSERT INTO people VALUES (1, v) ON CONFLICT (id) DO UPDATE SET name = excluded.name;
