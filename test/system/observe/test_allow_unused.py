@@ -21,7 +21,8 @@ def test_unused_changes_become_versions(observed):
 
     assert observed.execute("SELECT reason FROM driftguard.versions WHERE version > 1") == [
         ("unused",)] * 3
-    assert observed.execute("SELECT summary, blocked, status FROM driftguard.events ORDER BY id") == [
+    events = observed.execute("SELECT summary, blocked, status FROM driftguard.events ORDER BY id")
+    assert events == [
         (summary, False, "resolved") for summary in [
             "column removed: dead", "column renamed: a to x", "type changed: b",
             "relation missing: public.gone"]]

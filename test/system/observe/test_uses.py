@@ -163,8 +163,8 @@ def test_surplus_applications_merge_into_one_row(observed):
 
 def test_who_sees_which_uses(observed):
     observed.execute("""
-        CREATE TABLE readable (x int); CREATE TABLE secret (x int); CREATE TABLE foreign_org (x int);
-        GRANT SELECT ON readable TO viewer;
+        CREATE TABLE readable (x int); CREATE TABLE secret (x int);
+        CREATE TABLE foreign_org (x int); GRANT SELECT ON readable TO viewer;
         SELECT drift_capture('t'), drift_grant('viewer', 'viewer'), drift_org_create('b');
         SET driftguard.org = b; SELECT drift_capture('foreign_org'); RESET driftguard.org;
         SELECT FROM t, readable, secret, foreign_org
