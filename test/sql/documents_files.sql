@@ -41,7 +41,7 @@ SELECT drift_define('lines', drift_infer('{"at": "2026-01-31T10:00:00Z"}', sourc
 SELECT count(drift_alter(name, rules => '{"strict_layout": true}')) FROM unnest('{lines,one,xml}'::text[]) name;
 SELECT name, pg_temp.changes(name, document) FROM (VALUES
     ('lines', '{"at": "2026-01-31T10:00:00.5+01:00"}'), ('lines', '{"at": "2026-01-31 10:00:00"}'),
-    ('lines', '[{"at": null}]'), ('one', E'{"at": null}\n{"at": null}'),
+    ('lines', '[{"at": null}]'), ('one', E'{"at": null}\n{"at": null}'), ('one', '[]'),
     ('xml', '<o xmlns="urn:1"><id>1</id><id>2</id><note xmlns=""/></o>'),
     ('xml', '<b:o xmlns:b="urn:2"><b:id>1</b:id><note/></b:o>'), ('xml', '<o xmlns="urn:1"><id>1</id><note/></o>')) v (name, document);
 

@@ -189,7 +189,11 @@ dg_file_layout_changes(const DgShape *source, const DgShape *target, const DgNod
 	DgLayout new = target->layout;
 	DgChanges changes = {0};
 
-	if (!dg_shape_rule(source, DG_STRICT_LAYOUT) || target->columns.count == 0)
+	if (!dg_shape_rule(source, DG_STRICT_LAYOUT))
+		return changes;
+
+	/* A file with no columns shows no layout, except that "[]" is a list. */
+	if (target->columns.count == 0 && new.records != DG_RECORD_ARRAY)
 		return changes;
 	if (dg_shape_is_document(source) && source->origin != target->origin)
 		DG_APPEND(changes, changed(DG_LAYOUT_CHANGED, "format", dg_origin_names[source->origin],
