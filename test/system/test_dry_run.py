@@ -7,10 +7,10 @@ import re
 import psycopg2
 import pytest
 
-from test_random_ddl import CONTRACTED, TRANSACTIONS, run_random_statement, start_afresh
+from random_ddl import CONTRACTED, TRANSACTIONS, run_random_statements, start_afresh
 
 RULES = ["allow_drop", "allow_rebuild", "allow_widening", "accept_compatible",
-         "constrained_columns", "treat_renames_as_breaking"]
+         "constrained_columns", "treat_renames_as_breaking", "protect_writers"]
 ACCEPT = ["", "", "", "", "t", "s.r, v", "t(a, b)", "r(f), k(b)", "s.*"]
 
 
@@ -22,7 +22,7 @@ def give_random_rules(cursor, rng):
 
 def random_migration(cursor, rng):
     cursor.execute("BEGIN")
-    statements = [run_random_statement(cursor, rng) for _ in range(rng.choice([1, 1, 2, 4]))]
+    statements = run_random_statements(cursor, rng)
     cursor.execute("ROLLBACK")
     statements = [statement for statement in statements if "ROLLBACK" not in statement]
     return "; ".join([f"SET LOCAL driftguard.accept = '{rng.choice(ACCEPT)}'", *statements])
@@ -45,7 +45,7 @@ def test_the_dry_run_agrees_with_the_commit(db, seed):
 
     for number in range(TRANSACTIONS):
         if number % 10 == 0:
-            start_afresh(cursor, in_bulk=False)
+            start_afresh(cursor)
             give_random_rules(cursor, rng)
         migration = random_migration(cursor, rng)
         if rng.random() < 0.1:

@@ -5,7 +5,7 @@ import random
 import psycopg2
 import pytest
 
-from test_random_ddl import TRANSACTIONS
+from random_ddl import TRANSACTIONS
 
 NAMES = ["a", "b", "c", "d", "a_bak", "a__dbt_backup"]
 STATEMENTS = [
