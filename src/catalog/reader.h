@@ -99,9 +99,12 @@ extern bool dg_catalog_needs_temporary_with(DgCatalog *catalog, const DgRelation
 /* If not, its DDL cannot have made anything depend on a temporary object. */
 extern bool dg_session_has_temporary(void);
 
-/* Would a part that a contract can hold go away with a temporary object now, and not in the past?
+/*
+ * Would a part that a contract can hold go away with a temporary object now, and not in the past?
+ * Any default counts on the columns of needed_defaults, even one that is new.
  */
 extern bool dg_catalog_came_to_need_temporary(DgCatalog *now, const DgRelation *relation,
-											  DgInclude include, const Bitmapset *skipped_columns);
+											  DgInclude include, const Bitmapset *skipped_columns,
+											  const Bitmapset *needed_defaults);
 
 #endif

@@ -121,9 +121,26 @@ visit_parts(Search *search, Oid relation, DgInclude include, const Bitmapset *sk
 	}
 }
 
+static void
+visit_defaults(Search *search, Oid relation, const Bitmapset *columns)
+{
+	DgScan scan = dg_scan_by_oid(search->catalog->snapshot, AttrDefaultRelationId,
+								 AttrDefaultIndexId, Anum_pg_attrdef_adrelid, relation);
+	HeapTuple row;
+
+	while ((row = dg_scan_next(&scan)) != NULL)
+	{
+		Form_pg_attrdef stored = (Form_pg_attrdef) GETSTRUCT(row);
+
+		if (bms_is_member(stored->adnum, columns))
+			visit(search, AttrDefaultRelationId, stored->oid);
+	}
+}
+
 static bool
 reaches_temporary(DgCatalog *catalog, const DgRelation *relation, DgInclude include,
-				  const Bitmapset *skipped_columns, const DgCatalog *past)
+				  const Bitmapset *skipped_columns, const Bitmapset *needed_defaults,
+				  const DgCatalog *past)
 {
 	Search search = new_search(catalog);
 
@@ -131,6 +148,8 @@ reaches_temporary(DgCatalog *catalog, const DgRelation *relation, DgInclude incl
 		  relation->oid);
 	if (!relation->name.is_function)
 		visit_parts(&search, relation->oid, include, skipped_columns, past);
+	if (needed_defaults != NULL)
+		visit_defaults(&search, relation->oid, needed_defaults);
 	for (int i = 0; i < list_length(search.queue); i++)
 	{
 		const ObjectAddress *object = list_nth(search.queue, i);
@@ -152,13 +171,13 @@ reaches_temporary(DgCatalog *catalog, const DgRelation *relation, DgInclude incl
 bool
 dg_catalog_needs_temporary(DgCatalog *catalog, const DgRelation *relation)
 {
-	return reaches_temporary(catalog, relation, 0, NULL, NULL);
+	return reaches_temporary(catalog, relation, 0, NULL, NULL, NULL);
 }
 
 bool
 dg_catalog_needs_temporary_with(DgCatalog *catalog, const DgRelation *relation, DgInclude include)
 {
-	return reaches_temporary(catalog, relation, include, NULL, NULL);
+	return reaches_temporary(catalog, relation, include, NULL, NULL, NULL);
 }
 
 bool
@@ -173,8 +192,10 @@ dg_session_has_temporary(void)
 
 bool
 dg_catalog_came_to_need_temporary(DgCatalog *now, const DgRelation *relation, DgInclude include,
-								  const Bitmapset *skipped_columns)
+								  const Bitmapset *skipped_columns,
+								  const Bitmapset *needed_defaults)
 {
-	return reaches_temporary(now, relation, include, skipped_columns, now->past) &&
-		   !reaches_temporary(now->past, relation, include, skipped_columns, now->past);
+	return reaches_temporary(now, relation, include, skipped_columns, needed_defaults, now->past) &&
+		   !reaches_temporary(now->past, relation, include, skipped_columns, needed_defaults,
+							  now->past);
 }

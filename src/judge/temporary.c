@@ -43,6 +43,26 @@ extra_columns(const DgJudgement *judgement)
 	return extra;
 }
 
+/* The numbers of the columns where losing the default would break the contract. */
+static Bitmapset *
+needed_defaults(const DgJudgement *judgement)
+{
+	DgColumns columns = judgement->states.now->columns;
+	bool protects_writers = dg_shape_rule(judgement->shape, DG_PROTECT_WRITERS);
+	Bitmapset *needed = NULL;
+
+	for (int i = 0; i < columns.count; i++)
+	{
+		const DgColumn *live = &columns.items[i];
+		const DgColumn *stated = dg_shape_column(judgement->shape, live->name);
+
+		if (live->generated == NULL && ((protects_writers && live->not_null == DG_YES) ||
+										(stated != NULL && stated->identity > DG_NO_IDENTITY)))
+			needed = bms_add_member(needed, live->number);
+	}
+	return needed;
+}
+
 void
 dg_add_temporary_dependency(DgJudgement *judgement)
 {
@@ -51,7 +71,8 @@ dg_add_temporary_dependency(DgJudgement *judgement)
 		.code = DG_TEMPORARY_DEPENDENCY, .path = live->source, .newly_violates = true};
 
 	if (!dg_catalog_came_to_need_temporary(judgement->transaction->now, judgement->relation.now,
-										   live->include, extra_columns(judgement)))
+										   live->include, extra_columns(judgement),
+										   needed_defaults(judgement)))
 		return;
 	change.message = psprintf("%s '%s' depends on a temporary object, which cannot be accepted:"
 							  " what depends on it is dropped when the session ends",
