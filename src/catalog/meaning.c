@@ -7,6 +7,7 @@
 #include "catalog/pg_extension.h"
 #include "common/int.h"
 #include "nodes/nodes.h"
+#include "optimizer/clauses.h"
 #include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 
@@ -37,6 +38,7 @@ typedef struct Meaning
 {
 	DgCanonical canonical; /* its text is NULL if the expression does not resolve */
 	Node *syntax;		   /* set in that case, unless it cannot even be parsed */
+	bool is_strict;
 } Meaning;
 
 typedef struct Request
@@ -103,6 +105,7 @@ analyse(void *argument)
 
 	dg_fix_setting("search_path", scope->search_path);
 	analysis = dg_analyse(request->text, scope->live, scope->contract, request->assigned_to);
+	request->meaning->is_strict = !contain_nonstrict_functions(analysis.tree);
 	request->meaning->canonical = dg_canonical(&analysis, strlen(request->text), scope->memory);
 }
 
@@ -175,6 +178,12 @@ bool
 dg_same_expression(DgScope *scope, const char *a, const char *b)
 {
 	return dg_same_value(scope, NULL, a, b);
+}
+
+bool
+dg_expression_is_strict(DgScope *scope, const char *expression)
+{
+	return meaning_of(scope, expression, NULL)->is_strict;
 }
 
 DgStrings

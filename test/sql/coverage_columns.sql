@@ -106,6 +106,8 @@ CREATE TABLE w (id int NOT NULL, note text, kind code NOT NULL, day date NOT NUL
 SELECT drift_capture('w', 'w', rules => '{"protect_writers": true}');
 SELECT try('ALTER TABLE w ADD a int NOT NULL');
 SELECT try('ALTER TABLE w ADD a int NOT NULL DEFAULT 1, ADD b serial, ADD c int GENERATED ALWAYS AS IDENTITY, ADD d code NOT NULL');
+SELECT try('ALTER TABLE w ADD a int NOT NULL GENERATED ALWAYS AS (length(note) + 1) STORED');
+SELECT try('ALTER TABLE w ADD a text NOT NULL GENERATED ALWAYS AS (coalesce(note, '''')) STORED, ADD b int NOT NULL GENERATED ALWAYS AS (id * 2) STORED');
 SELECT try('ALTER TABLE w ALTER note SET NOT NULL');
 SELECT try('ALTER TABLE w ALTER day DROP DEFAULT');
 SELECT try('ALTER TABLE w ALTER day DROP DEFAULT, ALTER day DROP NOT NULL');

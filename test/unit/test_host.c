@@ -116,6 +116,13 @@ dg_same_query(const char *a, const char *b)
 	return dg_same(a, b);
 }
 
+bool
+dg_expression_is_strict(DgScope *scope, const char *expression)
+{
+	(void) scope, (void) expression;
+	return false;
+}
+
 DgStrings
 dg_expression_added_values(DgScope *scope, const char *before, const char *after)
 {

@@ -152,7 +152,7 @@ protects_writers(const DgComparison *comparison)
 bool
 dg_must_be_written(const DgComparison *comparison, const DgColumn *column)
 {
-	return dg_needs_value(column) && protects_writers(comparison);
+	return protects_writers(comparison) && dg_demands_value(comparison->target, column);
 }
 
 static void

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "core/shape/expression.h"
+
 /* A view's columns and a composite type's fields say nothing of defaults, nor of the rest. */
 static bool
 states_values(const DgShape *shape, const DgColumn *column)
@@ -60,6 +62,24 @@ dg_needs_value(const DgColumn *column)
 {
 	return column->not_null == DG_YES && column->has_default != DG_UNSTATED &&
 		   !dg_fills_itself(column);
+}
+
+bool
+dg_demands_value(const DgShape *shape, const DgColumn *column)
+{
+	DgStrings inputs;
+
+	if (column->generated == NULL || column->not_null != DG_YES)
+		return dg_needs_value(column);
+	inputs = dg_expression_columns(column->generated);
+	for (int i = 0; i < inputs.count; i++)
+	{
+		const DgColumn *input = dg_shape_column(shape, inputs.items[i]);
+
+		if (input != NULL && input->not_null == DG_NO)
+			return dg_expression_is_strict(dg_scope(shape, NULL), column->generated);
+	}
+	return false;
 }
 
 bool

@@ -17,6 +17,9 @@ extern bool dg_fills_itself(const DgColumn *column);
 /* Does such an INSERT fail? */
 extern bool dg_needs_value(const DgColumn *column);
 
+/* Does an INSERT fail if it leaves out the column, or a nullable one that it is computed from? */
+extern bool dg_demands_value(const DgShape *shape, const DgColumn *column);
+
 /* Does it state anything that release 0.1.0 could not? */
 extern bool dg_has_details(const DgColumn *column);
 

@@ -37,6 +37,9 @@ extern bool dg_same_query(const char *a, const char *b);
 /* If after is before with more values in its list, as in "status IN (...)": those values. */
 extern DgStrings dg_expression_added_values(DgScope *scope, const char *before, const char *after);
 
+/* Is it certain to be NULL if any column that it reads is? */
+extern bool dg_expression_is_strict(DgScope *scope, const char *expression);
+
 /* The distinct columns that the expression reads, unquoted and case-folded as SQL would. */
 extern DgStrings dg_expression_columns(const char *expression);
 

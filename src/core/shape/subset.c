@@ -15,7 +15,7 @@ dg_shape_subset(const DgShape *shape, DgStrings columns)
 	subset->columns = (DgColumns){0};
 	for (int i = 0; i < all.count; i++)
 		if (dg_strings_contain(columns, all.items[i].name) ||
-			(dg_shape_rule(shape, DG_PROTECT_WRITERS) && dg_needs_value(&all.items[i])))
+			(dg_shape_rule(shape, DG_PROTECT_WRITERS) && dg_demands_value(shape, &all.items[i])))
 		{
 			DG_APPEND(subset->columns, all.items[i]);
 			DG_APPEND(names, all.items[i].name);
