@@ -32,6 +32,7 @@
 #include "utils/memutils.h"
 
 #include "catalog/function.h"
+#include "catalog/inheritance.h"
 #include "guard/commands.h"
 #include "guard/touched.h"
 #include "server/scan.h"
@@ -298,6 +299,17 @@ follow_index(Search *search, const Object *object)
 		visit(search, RelationRelationId, index->indrelid, 0);
 }
 
+/* A publication of the parent's schema carries them, wherever they are. */
+static void
+visit_partitions(Search *search, Oid parent)
+{
+	List *partitions = dg_with_descendants(search->now->snapshot, parent);
+	ListCell *cell;
+
+	foreach(cell, partitions)
+		visit(search, RelationRelationId, lfirst_oid(cell), 0);
+}
+
 /* Other shapes see only a relation's name and columns. A GRANT, say, changes none of them. */
 static void
 follow_relation(Search *search, const Object *object)
@@ -321,6 +333,9 @@ follow_relation(Search *search, const Object *object)
 	{
 		visit(search, TypeRelationId, relation.now->row_type, 0);
 		visit_dependants(search, object);
+		if (relation.now->relkind == RELKIND_PARTITIONED_TABLE &&
+			relation.before->schema_oid != relation.now->schema_oid)
+			visit_partitions(search, object->object_id);
 	}
 }
 

@@ -133,6 +133,13 @@ SELECT drift_define('bad', '{"columns": [], "objects": [{"kind": "index", "keys"
 SELECT drift_define('bad', '{"columns": [], "objects": [{"kind": "index", "keys": ["a"], "columns": ["b"]}]}');
 SELECT drift_define('bad', '{"columns": [], "objects": [{"kind": "grant", "role": "a", "privilege": "all"}]}');
 
+-- A partition is published through its parent's schema.
+CREATE TABLE parent (a int) PARTITION BY LIST (a);
+CREATE TABLE public.part PARTITION OF parent DEFAULT;
+SELECT drift_capture('public.part', 'part', include => '{replication}');
+ALTER TABLE parent SET SCHEMA public;
+SELECT drift_drop('part');
+
 DROP PUBLICATION listed, whole;
 DROP SCHEMA o, w CASCADE;
 DROP ROLE regress_reader, regress_other;
