@@ -120,6 +120,12 @@ SELECT drift_capture('w', 'w', rules => '{"protect_writers": true}', columns => 
 SELECT jsonb_path_query_array(shape, '$.columns[*].name') FROM driftguard.contracts WHERE name = 'w';
 ALTER TABLE w ADD a int NOT NULL;
 SELECT drift_drop('w');
+CREATE DOMAIN required AS int NOT NULL;
+CREATE TYPE spot AS (x int);
+ALTER TABLE w ADD spot spot;
+SELECT drift_capture('w', 'w', rules => '{"protect_writers": true}');
+SELECT try('ALTER TYPE spot ADD ATTRIBUTE y int, ADD ATTRIBUTE z required');
+SELECT drift_drop('w');
 
 -- A declared contract is held to what it states, and no more.
 CREATE TABLE d (id int GENERATED ALWAYS AS IDENTITY, word text COLLATE "C", level level,

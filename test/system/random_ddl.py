@@ -203,7 +203,8 @@ def run_random_statement(cursor: Cursor, rng: random.Random) -> str:
         values = {key: rng.choice(options) for key, options in CHOICES.items()}
         if "{constraint}" in template:
             cursor.execute(
-                "SELECT conname FROM pg_constraint WHERE conrelid = to_regclass(%s) ORDER BY 1",
+                "SELECT conname FROM pg_constraint"
+                " WHERE conrelid = to_regclass(%s) AND contype <> 'n' ORDER BY 1",
                 [values["table"]],
             )
             values["constraint"] = rng.choice(cursor.fetchall() or [("none",)])[0]

@@ -57,12 +57,22 @@ report_removal(DgComparison *comparison, const DgNode *node)
 									   .message = "is missing"});
 }
 
+/* A composite value cannot be built without an attribute whose domain is NOT NULL. */
+static bool
+is_required_attribute(const DgComparison *comparison, const DgNode *node)
+{
+	return node->parent->column != NULL && node->column->not_null == DG_YES &&
+		   comparison->target->origin == DG_RELATION &&
+		   dg_shape_rule(comparison->source, DG_PROTECT_WRITERS);
+}
+
 /* Writers need to hear of a column that they must fill, even if they ignore the others. */
 static void
 report_addition(DgComparison *comparison, const DgNode *node)
 {
 	const DgColumn *column = node->column;
-	bool fails_writers = dg_must_be_written(comparison, column);
+	bool fails_writers =
+		dg_must_be_written(comparison, column) || is_required_attribute(comparison, node);
 
 	if (fails_writers || !dg_shape_rule(comparison->source, DG_IGNORE_ADDITIONS))
 		dg_record(
