@@ -1,4 +1,4 @@
-"""Plain facts about random_ddl's schema, read in SQL by code that shares nothing with driftguard."""
+"""Plain facts about random_ddl's schema, read by SQL that shares nothing with driftguard."""
 
 from typing import NamedTuple
 
@@ -97,7 +97,8 @@ UNION SELECT key.relname, 'constraint',
       unnest(ARRAY['', ' delete ' || confdeltype::text, ' update ' || confupdtype::text,
                    ' match ' || confmatchtype::text, ' deferrable ' || condeferrable,
                    ' deferred ' || condeferred,
-                   concat(confdeltype, confupdtype, confmatchtype, condeferrable, condeferred)]) option
+                   concat(confdeltype, confupdtype, confmatchtype, condeferrable, condeferred)
+      ]) option
 UNION SELECT relname, 'constraint', 'excludes ' || columns || option
       FROM key, unnest(ARRAY['', ' deferrable ' || condeferrable, ' ' || condeferred]) option
       WHERE contype = 'x'

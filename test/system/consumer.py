@@ -1,4 +1,4 @@
-"""An application of random_ddl's schema: the statements that it could send, and which of them fail."""
+"""An application of random_ddl's schema: the statements that it could send, and which fail."""
 
 from psycopg2.extensions import cursor as Cursor
 

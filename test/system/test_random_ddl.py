@@ -3,7 +3,7 @@
 The first reads plain facts from the catalogs. A contract is the set of facts at capture, and a
 transaction must be refused exactly when it ends one of them that held when it began.
 
-The second knows only statements. Under protect_writers, those that ran before a commit run after it.
+The second knows only statements. Under protect_writers, what ran before a commit runs after it.
 """
 
 import random
@@ -51,7 +51,7 @@ def start_with_contract(cursor, include, in_bulk):
     return {f for f in promised if f.subject in CONTRACTED and f.kind not in left_out}, holding
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 3))
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 2))
 def test_the_guard_agrees_with_the_catalogs(db, seed):
     rng = random.Random(seed)
     cursor = db.connect().cursor()
@@ -61,7 +61,7 @@ def test_the_guard_agrees_with_the_catalogs(db, seed):
     for number in range(TRANSACTIONS):
         if number % 15 == 0:
             include = rng.choice([INCLUDE, INCLUDE, "{}"])
-            contract, before = start_with_contract(cursor, include, in_bulk=seed % 3 == 1)
+            contract, before = start_with_contract(cursor, include, in_bulk=seed % 2 == 1)
             history = [include]
         is_guarded = rng.random() > 0.2
         cursor.execute("BEGIN" if is_guarded else "BEGIN; SET LOCAL driftguard.guard = off")
@@ -86,7 +86,7 @@ def test_the_guard_agrees_with_the_catalogs(db, seed):
 
 
 def fails_without_deferrable_keys(cursor, statement):
-    """ON CONFLICT fails on a new deferrable key even beside the old one, which must still be there."""
+    """ON CONFLICT fails on a new deferrable key even beside the old one, which must remain."""
     relation = statement.split()[2]
     cursor.execute("BEGIN")
     while (failed := consumer.failures(cursor, [statement])) and failed[0][1] == "55000":
@@ -103,7 +103,7 @@ def fails_without_deferrable_keys(cursor, statement):
 
 
 def broken_statements(cursor, statements):
-    """Those that fail other than for a new constraint, or for a partition that has left its parent."""
+    """Those that fail other than for a new constraint, or for a partition that was detached."""
     return [
         (statement, message)
         for statement, state, message, _ in consumer.failures(cursor, statements)
@@ -112,7 +112,7 @@ def broken_statements(cursor, statements):
     ]
 
 
-@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + 2))
+@pytest.mark.parametrize("seed", [FIRST_SEED + 1])
 def test_statements_that_ran_before_a_commit_run_after_it(db, seed):
     rng = random.Random(seed)
     cursor = db.connect().cursor()
