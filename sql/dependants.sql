@@ -53,6 +53,7 @@ BEGIN ATOMIC
         LEFT JOIN pg_class v ON v.oid = r.ev_class AND r.rulename = '_RETURN'
         LEFT JOIN pg_namespace n ON n.oid = v.relnamespace
         WHERE d.deptype IN ('n', 'a') AND t.tgisinternal IS NOT TRUE
+          AND k.contype IS DISTINCT FROM 'n'
           AND (v.oid = ANY (relations)) IS NOT TRUE
     )
     -- The relation's own policies, triggers, rules and generated columns outlive a column.

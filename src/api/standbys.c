@@ -45,6 +45,7 @@ dg_visible_standbys(PG_FUNCTION_ARGS)
 Datum
 drift_standby_forget(PG_FUNCTION_ARGS)
 {
+	(void) dg_require(DG_ADMIN);
 	(void) dg_require_in(GetUserId(), DG_ADMIN, DG_DEFAULT_ORG);
 	dg_standby_forget(dg_required_text(fcinfo, 0, "name"));
 	PG_RETURN_VOID();

@@ -9,6 +9,7 @@ from shop import fails
 
 DENIED = "42501"
 UNKNOWN = "42704"
+NOT_OBSERVING = "this server does not observe uses"  # Said only once the level is checked.
 SHAPE = """'{"columns": [{"name": "id"}]}'"""
 PENDING, IGNORED = 1, 2
 
@@ -24,6 +25,9 @@ CALLS = {
         "driftguard.is_replicated_change()",
         "driftguard.store_publications()",
         "driftguard.severity_rank('major')",
+        "drift_observed_since()",
+        "driftguard.visible_uses()",
+        "driftguard.visible_standbys()",
         "drift_infer_rows('{}'), drift_infer_rows('{}', '{}')",
         "drift_token_create('mine'), drift_token_revoke('mine')",
     ],
@@ -45,11 +49,16 @@ CALLS = {
         "drift_try_report('ALTER TABLE orders DROP amount')",
         "drift_test('secret')",
         "drift_ddl('secret')",
+        "drift_repair('secret')",
+        "drift_impact('orders', 'amount')",
         "drift_export('secret')",
     ],
     "editor": [
         "drift_capture('orders')",
         "drift_capture_schema('public')",
+        "drift_capture_function(pg_catalog.to_regprocedure('public.total()'))",
+        "drift_capture_uses(pg_catalog.to_regrole('viewer'))",
+        "drift_refresh('secret')",
         "drift_watch('public')",
         "drift_unwatch('marts')",
         f"drift_define('new', {SHAPE}, 'orders')",
@@ -82,6 +91,7 @@ CALLS = {
         "drift_grant(pg_catalog.to_regrole('nobody'), 'admin')",
         "drift_revoke(pg_catalog.to_regrole('viewer'))",
         "drift_set_quota(5)",
+        "drift_standby_forget('replica')",
         "drift_monitor_drop('secret_feed')",
         "drift_channel_drop('secret')",
         "drift_connection_drop('secret')",
@@ -102,6 +112,8 @@ CALLS = {
         "driftguard.service_sealed()",
         "driftguard.service_reseal('gAAAAAa', 'gAAAAAb')",
         "driftguard.service_sweep()",
+        "driftguard.service_standby_uses()",
+        "driftguard.service_merge_uses('{}')",
         "driftguard.service_admit_login('role', '::1')",
         "driftguard.service_clear_attempts('role', '::1')",
         "driftguard.service_log_out('secret')",
@@ -152,6 +164,9 @@ ALTER SCHEMA public OWNER TO team;
 CREATE SCHEMA marts AUTHORIZATION team;
 CREATE TABLE orders (id integer PRIMARY KEY DEFAULT 1, amount numeric CHECK (amount > 0));
 ALTER TABLE orders OWNER TO team;
+CREATE FUNCTION total() RETURNS integer RETURN 1;
+ALTER FUNCTION total OWNER TO team;
+INSERT INTO driftguard.standby VALUES (1, 'replica', now(), '[]');
 
 SELECT drift_grant(level::regrole, level) FROM unnest('{viewer,editor,admin}'::text[]) level;
 SELECT drift_set_service_role('service'), drift_set_quota(100, 100);
@@ -249,7 +264,10 @@ def permitted(cursor):
                 cursor.execute(f"SELECT {call}")
                 found.add(call)
             except psycopg2.Error as error:
-                assert error.pgcode == DENIED, f"{call}: {error}"
+                if error.diag.message_primary == NOT_OBSERVING:
+                    found.add(call)
+                else:
+                    assert error.pgcode == DENIED, f"{call}: {error}"
     views = sum(VIEWS.values(), [])
     return found | {view for view in views if fetch(cursor, f"TABLE driftguard.{view}")}
 
@@ -275,7 +293,10 @@ def test_every_public_function_and_relation_is_listed(roles):
         "SELECT relname FROM pg_class WHERE relnamespace = 'driftguard'::regnamespace"
         " AND relkind <> 'S' AND has_table_privilege('nobody', oid, 'SELECT')"
     )
-    assert {name for (name,) in readable} == {"tokens", *sum(VIEWS.values(), [])}
+
+    # These belong to a role or to the whole server, and their own tests show who sees them.
+    apart = {"tokens", "uses", "standbys"}
+    assert {name for (name,) in readable} == {*apart, *sum(VIEWS.values(), [])}
 
 
 @pytest.mark.parametrize("role", ROLES)
@@ -348,7 +369,9 @@ def test_an_admin_elsewhere_sees_and_changes_nothing_here(roles):
             try:
                 assert "secret" not in str(fetch(cursor, statement)), statement
             except psycopg2.Error as error:
-                assert error.pgcode == UNKNOWN, f"{statement}: {error}"
+                if error.diag.message_primary != NOT_OBSERVING:
+                    expected = DENIED if "standby" in statement else UNKNOWN
+                    assert error.pgcode == expected, f"{statement}: {error}"
                 continue
             assert "'secret" not in statement
             cursor.execute("RESET ROLE; RESET driftguard.org")
@@ -465,3 +488,10 @@ def test_look_alikes_where_it_is_installed(cluster):
         db.execute("DROP OPERATOR * (integer, interval)")
     finally:
         cluster.drop_database("planted")
+
+
+def test_the_viewers_of_every_organisation_see_the_standbys(roles):
+    seeing = [role for role in ("nobody", "viewer", "outsider") for org in ("default", "other")
+              if fetch(roles.connect(role).cursor(),
+                       f"SET driftguard.org = '{org}'; TABLE driftguard.standbys")]
+    assert seeing == ["viewer", "outsider"]
