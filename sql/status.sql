@@ -67,6 +67,19 @@ AS $$
            format('%s is failing (%s in a row)', name, failures)
     FROM driftguard.connection WHERE org = coalesce(only_org, org) AND failures > 0 AND NOT paused
     UNION ALL
+    SELECT 'connections', 'warning', format('%s could not read its last file', name)
+    FROM driftguard.connection n
+    WHERE org = coalesce(only_org, org) AND failures = 0 AND NOT paused
+      AND EXISTS (
+          SELECT FROM (SELECT error, event_id FROM driftguard.taken_file
+                       WHERE connection_id = n.id AND taken_at <= (
+                           SELECT max(arrived_at) FROM driftguard.arrival a
+                           WHERE a.contract_id = n.contract_id AND a.origin = 'connection'
+                             AND a.name = n.name AND a.arrived_at >= n.created_at)
+                       ORDER BY taken_at DESC LIMIT 1) f
+          JOIN driftguard.event e ON e.id = f.event_id AND e.status = 'pending'
+          WHERE f.error IS NOT NULL)
+    UNION ALL
     SELECT 'channels', CASE WHEN failures >= 5 THEN 'critical' ELSE 'warning' END,
            format('%s is failing (%s in a row)', name, failures)
     FROM driftguard.channel WHERE org = coalesce(only_org, org) AND failures > 0

@@ -59,7 +59,10 @@ def test_a_connection_is_not_healthy_while_its_last_file_is_unreadable(service, 
     def health_after(files: dict[str, bytes]) -> tuple[str, str | None]:
         ftp.put(files)
         service.poll("in")
-        return service.db.execute("SELECT health, last_error FROM driftguard.connections")[0]
+        found = service.db.execute("SELECT health, last_error FROM driftguard.connections")[0]
+        status = service.db.value("SELECT status FROM drift_status() WHERE subject = 'connections'")
+        assert status == {"healthy": "ok", "warning": "warning"}[found[0]]
+        return found
 
     service.add_connection("in", "ftp", ftp.settings, ftp.credentials)
     health, error = health_after({"a.pdf": b"%PDF-1.7"})
