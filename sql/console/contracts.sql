@@ -25,13 +25,17 @@ CREATE FUNCTION driftguard.api_contract(contract text) RETURNS jsonb
     LANGUAGE sql STABLE
 AS $$
     SELECT to_jsonb(c) || jsonb_build_object('can_enforce', (
-        SELECT pg_has_role(r.relowner, 'USAGE')
-        FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace
-        WHERE ARRAY[n.nspname, r.relname]::text[] = parse_ident(c.relation, false)
-          AND r.relname = (parse_ident(c.relation, false))[2]::name))
-    FROM driftguard.contracts c WHERE c.name = contract
+        SELECT bool_and(pg_has_role(owner, 'USAGE'))
+        FROM (SELECT relnamespace, relowner FROM pg_class
+              WHERE relname = parts[2]::name AND NOT c.shape ? 'signature'
+              UNION ALL
+              SELECT pronamespace, proowner FROM pg_proc
+              WHERE proname = parts[2]::name AND c.shape ? 'signature') bound (namespace, owner)
+        JOIN pg_namespace n ON n.oid = namespace AND n.nspname = parts[1]::name))
+    FROM driftguard.contracts c, parse_ident(c.relation, false) parts WHERE c.name = contract
 $$;
-COMMENT ON FUNCTION driftguard.api_contract IS 'A contract, and whether the role owns its relation';
+COMMENT ON FUNCTION driftguard.api_contract IS
+    'A contract, and whether the role owns what it is bound to';
 
 CREATE FUNCTION driftguard.api_contract_create(name text, shapes jsonb[]) RETURNS integer
     LANGUAGE plpgsql

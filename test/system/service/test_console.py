@@ -165,6 +165,24 @@ def test_an_editor_with_tables_and_feeds(console, page, ftp, receiver, tmp_path)
     assert page.texts(".badge") == ["healthy", "no drift"]
 
 
+def test_a_function_contract(console, page):
+    create = "CREATE FUNCTION total({}) RETURNS int RETURN 1"
+    console.db.execute(f"{create.format('a int')}; SELECT drift_capture_function('total(int)')")
+    console.db.execute("SELECT drift_alter('total', mode => 'warn')")
+    console.db.execute(f"DROP FUNCTION total; {create.format('a int, b text')}")
+    page.open("contracts/total")
+    page.log_in("eddy", PASSWORD)
+    assert "function (a integer)" in page.texts(".column .name")
+    page.click("Settings")
+    assert page.texts("label:has([value=enforce]:disabled)")
+
+    page.open(f"events/{console.db.value('SELECT max(id) FROM driftguard.events')}")
+    page.click("Resolve and update the contract")
+    page.submit("Resolve and update the contract")
+    page.open("contracts/total/versions")
+    assert "function (a integer, b text)" in page.find("main").text
+
+
 def test_an_admin(console, page):
     db = console.db
     db.execute("SELECT drift_grant('ada', 'viewer', 'other')")

@@ -97,7 +97,8 @@ async function drawColumns({name, relation, shape}) {
     column => columnRow(name, column, usesOf.get(column.name) ?? []),
     emptyState("No columns", q ? "None has that in its name." : "This contract names none.")));
   return [form, div("stack", box(null, results), relation && observationNote(),
-                    clauses && box("Constraints and objects", div("column", clauses)))];
+                    clauses && box(shape.signature ? "Signature" : "Constraints and objects",
+                                   div("column", clauses)))];
 }
 
 /** @param {string} name */

@@ -42,7 +42,7 @@ export const modeChoices = (current, canEnforce) => element(
     const disabled = mode === "enforce" && !canEnforce && current !== mode;
 
     return choice({type: "radio", name: "mode", value: mode, checked: mode === current, disabled},
-                  label(mode), disabled ? "This takes owning the relation." : effect);
+                  label(mode), disabled ? "Only its owner can choose this." : effect);
   }));
 
 /** @type {(now: Record<string, unknown>, before: Record<string, unknown>) => Record<string, unknown>} */

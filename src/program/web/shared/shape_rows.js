@@ -1,6 +1,6 @@
 // Two shapes as the rows of a diff. Nothing here touches the page.
 
-/** @import {Category, Change, Column, Constraint, Report, Shape} from "./types.js" */
+/** @import {Category, Change, Column, Constraint, Report, Shape, Signature} from "./types.js" */
 
 /** @typedef {{name: string, detail: string}} Line */
 /** @typedef {{left?: Line, right?: Line, kind: Category | "same", changes: Change[]}} Row */
@@ -9,7 +9,7 @@
 export const CATEGORIES = ["removed", "changed", "renamed", "added"];
 
 // The path of such a change can look like a column's, and is not.
-const NOT_OF_A_COLUMN = /^(constraint|object|relation|function|layout|row_security)_/;
+const NOT_OF_A_COLUMN = /^(constraint|object|relation|function|signature|layout|row_security)_/;
 
 /** @param {string[] | undefined} names */
 const listed = names => (names?.length ? `(${names.join(", ")})` : "");
@@ -51,8 +51,21 @@ const constraintLine = ({kind, columns, expression, references, ...rest}) => ({
            ...spelled(rest)].filter(Boolean).join(" "),
 });
 
+/** @type {(signature: Signature) => Line} */
+function signatureLine({kind, parameters = [], returns, set}) {
+  const inputs = parameters.filter(({mode}) => mode !== "table").map(
+    ({mode, name, type, ...rest}) => [mode, name, type, ...spelled(rest)].filter(Boolean).join(" "));
+
+  return {
+    name: `${kind} (${inputs.join(", ")})`,
+    detail: returns ? `returns ${set ? "setof " : ""}${returns}` : "",
+  };
+}
+
 /** @type {(shape: Shape) => Line[]} */
 export const clauseLines = shape => [
+  ...[shape, ...shape.signature?.overloads ?? []].flatMap(
+    ({signature}) => (signature ? [signatureLine(signature)] : [])),
   ...(shape.constraints ?? []).map(constraintLine),
   ...(shape.objects ?? []).map(({kind, name, ...rest}) => ({
     name: `${kind.replace("_", " ")} ${name ?? spelled(rest).join(" ")}`,

@@ -36,6 +36,15 @@
  */
 
 /**
+ * @typedef {object} Signature
+ * @property {string} kind
+ * @property {{type: string, name?: string, mode?: string}[]} [parameters]
+ * @property {string} [returns]
+ * @property {boolean} [set]
+ * @property {Shape[]} [overloads]
+ */
+
+/**
  * @typedef {object} Shape
  * @property {Column[]} [columns]
  * @property {Constraint[]} [constraints]
@@ -43,6 +52,7 @@
  * @property {Record<string, unknown>} [rules]
  * @property {Record<string, unknown>} [reading]
  * @property {string} [origin]
+ * @property {Signature} [signature]
  */
 
 /**
