@@ -9,6 +9,7 @@
 #include "program/console/login.h"
 #include "program/console/sealed.h"
 #include "program/service/settings.h"
+#include "program/support/unpack.h"
 #include "program/support/web.h"
 
 #define API_PATH "/api/v1/"
@@ -78,6 +79,60 @@ give_monitor_address(const DgCall *call)
 	return reply;
 }
 
+/* Of the request's query, it takes only the organisation. */
+static DgReply
+get(const DgRequest *request, const char *path)
+{
+	DgCall call = dg_read_call(request, "GET", path);
+	DgReply reply;
+
+	json_object_put(call.query);
+	call.query = dg_allocated(json_object_new_object());
+	reply = dg_ask_database(&call);
+	dg_free_call(&call);
+	return reply;
+}
+
+static DgReply
+take_unpacked(const DgCall *call, const DgUnpacked *unpacked)
+{
+	const char *source = dg_json_text(call->query, "source");
+	DgCall inner = *call;
+
+	if (unpacked->failure == DG_NO_ROOM)
+		return dg_no_room_reply(unpacked->error);
+	if (unpacked->failure == DG_UNPACKS_TOO_LARGE)
+		return dg_failure_reply(413, "too_large", unpacked->error, 0);
+	if (unpacked->failure != DG_UNPACKED)
+		return dg_failure_reply(422, "malformed", unpacked->error, 0);
+	if (unpacked->count > 1)
+		return dg_failure_reply(422, "invalid", "the archive holds several files; send each alone",
+								0);
+	if (source != NULL && strcmp(source, unpacked->files[0].name) != 0)
+		json_object_object_add(inner.query, "source",
+							   json_object_new_string(unpacked->files[0].name));
+	inner.body = unpacked->files[0].bytes;
+	inner.length = unpacked->files[0].length;
+	return dg_ask_database(&inner);
+}
+
+/* Nothing is unpacked for a stranger. */
+static DgReply
+take_file(const DgCall *call)
+{
+	DgReply reply = get(call->request, "me");
+	DgNamedFile file = {(char *) dg_json_text(call->query, "source"), call->body, call->length};
+	DgUnpacked unpacked;
+
+	if (reply.status != 200)
+		return reply;
+	free(reply.body);
+	unpacked = dg_unpack(file, dg_console.max_size);
+	reply = take_unpacked(call, &unpacked);
+	dg_unpacked_free(&unpacked);
+	return reply;
+}
+
 /* The routes in which the program has a part. The database alone answers the others. */
 static const struct
 {
@@ -88,6 +143,8 @@ static const struct
 	{"GET", "openapi.json", describe_api},
 	{"POST", "login", dg_log_in},
 	{"DELETE", "login", dg_log_out},
+	{"POST", "shapes", take_file},
+	{"POST", "contracts/*/files", take_file},
 	{"POST", "monitors", give_monitor_address},
 	{"POST", "monitors/*/rotate", give_monitor_address},
 	{"GET", "connection-kinds", dg_list_connection_kinds},
@@ -111,20 +168,6 @@ answer_call(DgRequest *request, const char *path)
 	call.length = request->body.length;
 	call.body = dg_spool_contents(&request->body);
 	reply = call.body != NULL ? answer(&call) : dg_no_room_reply(NULL);
-	dg_free_call(&call);
-	return reply;
-}
-
-/* Of the request's query, it takes only the organisation. */
-static DgReply
-get(const DgRequest *request, const char *path)
-{
-	DgCall call = dg_read_call(request, "GET", path);
-	DgReply reply;
-
-	json_object_put(call.query);
-	call.query = dg_allocated(json_object_new_object());
-	reply = dg_ask_database(&call);
 	dg_free_call(&call);
 	return reply;
 }

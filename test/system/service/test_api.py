@@ -1,6 +1,10 @@
 """What the API answers: lists, errors, metrics, and links from notifications."""
 
+import gzip
+import io
+import itertools
 import json
+import zipfile
 from urllib.parse import quote
 
 from browser import MARKUP
@@ -53,6 +57,48 @@ def test_paging(console):
     assert [[c["name"] for c in page] for page in all_pages(vera, "contracts?limit=1")] == [
         ["feed"], ["orders"],
     ]
+
+
+def test_a_narrow_filter_reads_few_events(console):
+    db = console.db
+    db.execute(MORE_EVENTS, [5000])
+    db.execute("ANALYZE driftguard.event")
+    read = ("SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_all_tables"
+            " WHERE relid = 'driftguard.event'::regclass")
+    cursor = db.connect().cursor()
+    filters = ["refused => true", "origin => 'check'", "contract => 'feed'"]
+    for status, narrow in itertools.product(["pending", None], filters):
+        cursor.execute(f"BEGIN; {read}")
+        before = cursor.fetchone()[0]
+        cursor.execute(f"SELECT driftguard.api_events(%s, {narrow}); {read}", [status])
+        assert cursor.fetchone()[0] - before < 50, (status, narrow)
+        cursor.execute("COMMIT")
+
+
+def test_packed_uploads(service, people):
+    def zipped(*names):
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name in names:
+                archive.writestr(name, rows)
+        return packed.getvalue()
+
+    console = Console(service, "--max-size", "1")
+    console.open_shop()
+    eddy, rows = console.bearer("eddy"), b"a,b\n1,2\n"
+    plain = eddy.ok("POST", "shapes", rows)["shape"]["columns"]
+    for packed in (gzip.compress(rows), zipped("a.csv")):
+        assert eddy.ok("POST", "shapes", packed)["shape"]["columns"] == plain
+    checked = eddy.ok("POST", "contracts/feed/files?source=a.csv.gz", gzip.compress(rows))
+    assert eddy.ok("GET", f"events/{checked['items'][0]['event_id']}")["source"] == "a.csv"
+    for body, refusal in [
+        (zipped("a.csv", "b.csv"), (422, "invalid")),
+        (gzip.compress(rows)[:-9], (422, "malformed")),
+        (gzip.compress(rows * 300_000), (413, "too_large")),
+    ]:
+        assert eddy.send("POST", "shapes", body).refusal == refusal
+        assert console.stranger.send("POST", "shapes", body).status == 401
+    assert eddy.send("POST", "shapes?source=a%00b", rows).status == 422
 
 
 def test_bad_requests(console):
