@@ -6,33 +6,14 @@
 #include "nodes/parsenodes.h"
 #include "utils/array.h"
 
-#include "catalog/objects.h"
+#include "catalog/attribute.h"
+#include "catalog/column.h"
+#include "catalog/constraint.h"
+#include "catalog/expression.h"
+#include "catalog/indexes.h"
+#include "catalog/relation.h"
 #include "server/compat.h"
-
-DgStrings
-dg_column_names(DgColumns columns, const int16 *numbers, int count)
-{
-	DgStrings names = {0};
-
-	for (int i = 0; i < count; i++)
-	{
-		const DgColumn *column = dg_column_numbered(columns, numbers[i]);
-
-		if (column == NULL)
-			return (DgStrings){0};
-		DG_APPEND(names, column->name);
-	}
-	return names;
-}
-
-DgStrings
-dg_key_columns(DgColumns columns, Datum numbers)
-{
-	ArrayType *array = DatumGetArrayTypeP(numbers);
-
-	return dg_column_names(columns, (const int16 *) ARR_DATA_PTR(array),
-						   ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)));
-}
+#include "server/scan.h"
 
 /* Every primary key, unique or exclusion constraint has an index, so pg_index alone lists them all.
  */

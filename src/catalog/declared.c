@@ -9,7 +9,9 @@
 #include "parser/parse_type.h"
 
 #include "catalog/declared.h"
-#include "catalog/internal.h"
+#include "catalog/object_names.h"
+#include "catalog/snapshot.h"
+#include "catalog/type.h"
 #include "core/shape/types.h"
 #include "server/attempt.h"
 #include "server/compat.h"

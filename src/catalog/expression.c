@@ -16,28 +16,15 @@
 #include "optimizer/optimizer.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
-#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
+#include "catalog/attribute.h"
 #include "catalog/deparse.h"
-#include "catalog/internal.h"
-
-void
-dg_catalog_fix_settings(DgCatalog *catalog)
-{
-	if (catalog->settings_level == 0)
-		catalog->settings_level = dg_fix_settings();
-}
-
-void
-dg_catalog_restore_settings(DgCatalog *catalog)
-{
-	if (catalog->settings_level == 0 || catalog->sweep != NULL)
-		return;
-	AtEOXact_GUC(true, catalog->settings_level);
-	catalog->settings_level = 0;
-}
+#include "catalog/expression.h"
+#include "catalog/past.h"
+#include "catalog/pause.h"
+#include "catalog/snapshot.h"
 
 /* The stand-in lists the system columns, which count down from -1, after the last column. */
 static AttrNumber

@@ -8,7 +8,11 @@
 
 #include "catalog/pg_type.h"
 
-#include "catalog/internal.h"
+#include "catalog/column.h"
+#include "catalog/fields.h"
+#include "catalog/snapshot.h"
+#include "catalog/type.h"
+#include "server/scan.h"
 
 /* Once a shape has this many fields, a type that it has listed is not listed again. */
 #define MAX_REPEATED_FIELDS 10000

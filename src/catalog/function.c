@@ -10,33 +10,15 @@
 #include "utils/fmgroids.h"
 #include "utils/ruleutils.h"
 
+#include "catalog/column.h"
+#include "catalog/fields.h"
 #include "catalog/function.h"
-#include "catalog/internal.h"
+#include "catalog/query.h"
+#include "catalog/relation.h"
+#include "catalog/snapshot.h"
+#include "catalog/type.h"
 #include "core/compare/calls.h"
-
-static DgRelation *
-function_from_row(Form_pg_proc row, const char *schema)
-{
-	DgRelation *function = palloc(sizeof(DgRelation));
-
-	*function = (DgRelation){
-		.oid = row->oid,
-		.name = {.schema = schema, .name = pstrdup(NameStr(row->proname)), .is_function = true},
-		.schema_oid = row->pronamespace,
-		.owner = row->proowner,
-		.is_temporary = strncmp(schema, "pg_temp", strlen("pg_temp")) == 0,
-	};
-	return function;
-}
-
-DgRelation *
-dg_catalog_function(DgCatalog *catalog, Oid oid)
-{
-	Form_pg_proc row = dg_scan_object(catalog->snapshot, ProcedureRelationId, oid);
-	const char *schema = row ? dg_catalog_schema_name(catalog, row->pronamespace) : NULL;
-
-	return schema ? function_from_row(row, schema) : NULL;
-}
+#include "server/scan.h"
 
 static DgScan
 scan_overloads(DgCatalog *catalog, DgRelationName name)
@@ -64,7 +46,7 @@ dg_catalog_overloads(DgCatalog *catalog, DgRelationName name)
 
 	while ((row = dg_scan_next(&scan)) != NULL)
 		functions =
-			lappend(functions, function_from_row((Form_pg_proc) GETSTRUCT(row), name.schema));
+			lappend(functions, dg_function_from_row((Form_pg_proc) GETSTRUCT(row), name.schema));
 	return functions;
 }
 

@@ -9,9 +9,6 @@
 
 #include "catalog/reader.h"
 
-/* The function with this OID, or NULL. */
-extern DgRelation *dg_catalog_function(DgCatalog *catalog, Oid oid);
-
 /* A DgRelation for each function of this name. */
 extern List *dg_catalog_overloads(DgCatalog *catalog, DgRelationName name);
 

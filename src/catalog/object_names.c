@@ -9,9 +9,18 @@
 #include "catalog/pg_operator.h"
 #include "catalog/pg_proc.h"
 
-#include "catalog/internal.h"
+#include "catalog/object_names.h"
+#include "server/scan.h"
 
 #define EXPECTED_NAMES 8
+
+const char *
+dg_catalog_schema_name(DgCatalog *catalog, Oid schema)
+{
+	Form_pg_namespace row = dg_scan_object(catalog->snapshot, NamespaceRelationId, schema);
+
+	return row ? NameStr(row->nspname) : NULL;
+}
 
 static const char *
 qualified(DgCatalog *catalog, Oid schema, const char *name)

@@ -1,7 +1,12 @@
 /* The catalog reader: which reader each name of "include" stands for. */
 #include "postgres.h"
 
+#include "catalog/indexes.h"
 #include "catalog/objects.h"
+#include "catalog/privilege.h"
+#include "catalog/replication.h"
+#include "catalog/trigger.h"
+#include "catalog/view.h"
 
 static const struct
 {
@@ -37,18 +42,4 @@ dg_catalog_objects(DgReading *reading, DgInclude include)
 		if (reading->is_for_comparing || is_readable(&reading->objects.items[i]))
 			DG_APPEND(kept, reading->objects.items[i]);
 	return dg_objects_sorted(kept);
-}
-
-Datum
-dg_relation_column(const DgReading *reading, AttrNumber column)
-{
-	DgScan scan = dg_scan_by_oid(reading->catalog->snapshot, RelationRelationId, ClassOidIndexId,
-								 Anum_pg_class_oid, reading->relation->oid);
-	Datum value = 0;
-	HeapTuple row;
-
-	while ((row = dg_scan_next(&scan)) != NULL)
-		if ((value = dg_scan_column(&scan, row, column)) != 0)
-			value = PointerGetDatum(PG_DETOAST_DATUM_COPY(value));
-	return value;
 }

@@ -7,11 +7,16 @@
 #include "postgres.h"
 
 #include "catalog/dependency.h"
+#include "catalog/pg_attribute.h"
+#include "catalog/pg_class.h"
 #include "catalog/pg_depend.h"
 #include "catalog/pg_namespace.h"
+#include "catalog/pg_rewrite.h"
 #include "utils/fmgroids.h"
 
-#include "catalog/internal.h"
+#include "catalog/past.h"
+#include "catalog/relation.h"
+#include "server/scan.h"
 
 static Form_pg_attribute
 attribute_row(const DgCatalog *catalog, Oid relation, int number)
@@ -66,4 +71,14 @@ dg_names_changed_object(DgCatalog *past, Oid class_id, Oid object_id, Oid own_re
 				 is_named_otherwise(past, on->refobjid, on->refobjsubid));
 	}
 	return found;
+}
+
+/* A view's query is printed without the view, and a policy with its table. */
+bool
+dg_query_names_changed_object(const DgReading *reading, DgCatalog *past, Oid class_id,
+							  Oid object_id)
+{
+	return dg_names_changed_object(past, class_id, object_id,
+								   class_id == RewriteRelationId ? reading->relation->oid
+																 : InvalidOid);
 }

@@ -1,12 +1,20 @@
 /* The catalog reader: who may do what, by grants and by row security policies. */
 #include "postgres.h"
 
+#include "catalog/pg_attribute.h"
 #include "catalog/pg_authid.h"
+#include "catalog/pg_class.h"
 #include "catalog/pg_policy.h"
 #include "utils/acl.h"
 #include "utils/array.h"
 
-#include "catalog/objects.h"
+#include "catalog/attribute.h"
+#include "catalog/expression.h"
+#include "catalog/object_names.h"
+#include "catalog/privilege.h"
+#include "catalog/query.h"
+#include "catalog/reading.h"
+#include "server/scan.h"
 
 /* MAINTAIN is left out: an upgrade to PostgreSQL 17 gives it to roles, and that is no drift. */
 static const struct

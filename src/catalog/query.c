@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_rewrite.h"
 #include "nodes/nodeFuncs.h"
 #include "rewrite/rewriteManip.h"
 #include "storage/lmgr.h"
@@ -15,9 +14,11 @@
 #include "utils/ruleutils.h"
 #include "utils/syscache.h"
 
-#include "catalog/function.h"
-#include "catalog/internal.h"
-#include "server/patience.h"
+#include "catalog/expression.h"
+#include "catalog/past.h"
+#include "catalog/pause.h"
+#include "catalog/query.h"
+#include "catalog/snapshot.h"
 
 static bool
 collect_relations(Node *node, List **relations)
@@ -31,49 +32,6 @@ collect_relations(Node *node, List **relations)
 		return expression_tree_walker(node, collect_relations, relations);
 	if (((RangeTblEntry *) node)->rtekind == RTE_RELATION)
 		*relations = list_append_unique_oid(*relations, ((RangeTblEntry *) node)->relid);
-	return false;
-}
-
-/* A view's query is printed without the view, and a policy with its table. */
-static bool
-names_changed_object(const DgReading *reading, DgCatalog *past, Oid class_id, Oid object_id)
-{
-	return dg_names_changed_object(past, class_id, object_id,
-								   class_id == RewriteRelationId ? reading->relation->oid
-																 : InvalidOid);
-}
-
-/* Then a contract on this name may have been about another object, with another text. */
-static bool
-was_renamed(const DgReading *reading)
-{
-	DgCatalog *past = reading->catalog->past;
-	const DgRelation *now = reading->relation;
-	const DgRelation *before = now->name.is_function ? dg_catalog_function(past, now->oid)
-													 : dg_catalog_relation(past, now->oid);
-
-	return before != NULL && !dg_same(dg_relation_text(before->name), dg_relation_text(now->name));
-}
-
-/*
- * No pause is needed if the text is as it was before the transaction. If the transaction wrote it,
- * it has the locks already.
- */
-bool
-dg_pause_to_print(const DgReading *reading, Oid class_id, Oid object_id)
-{
-	DgCatalog *past = reading->catalog->past;
-
-	if (past == NULL || (reading->is_for_comparing && !was_renamed(reading) &&
-						 !names_changed_object(reading, past, class_id, object_id)))
-		return false;
-	if (dg_pause_for_lock())
-		return true;
-	ereport(WARNING, errcode(ERRCODE_LOCK_NOT_AVAILABLE),
-			errmsg("part of the definition of %s was not read, since another transaction has "
-				   "locked a relation that it uses",
-				   dg_relation_text(reading->relation->name)),
-			errhint("When that transaction has ended, look for drift with drift_check()."));
 	return false;
 }
 
@@ -122,7 +80,7 @@ dg_catalog_print_with_queries(DgReading *reading, Oid class_id, Oid object_id, N
 	if (tree == NULL || !(IsA(tree, Query) || checkExprHasSubLink(tree)))
 		return dg_catalog_print(reading, class_id, object_id, tree);
 	if (reading->catalog->present &&
-		names_changed_object(reading, reading->catalog, class_id, object_id))
+		dg_query_names_changed_object(reading, reading->catalog, class_id, object_id))
 		return text;
 	if (!IsA(tree, Query))
 		relations = list_make1_oid(reading->relation->oid);

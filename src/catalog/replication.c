@@ -2,13 +2,18 @@
 #include "postgres.h"
 
 #include "access/transam.h"
+#include "catalog/pg_class.h"
 #include "catalog/pg_index.h"
 #include "catalog/pg_inherits.h"
 #include "catalog/pg_publication.h"
 #include "catalog/pg_publication_namespace.h"
 #include "catalog/pg_publication_rel.h"
 
-#include "catalog/objects.h"
+#include "catalog/attribute.h"
+#include "catalog/expression.h"
+#include "catalog/relation.h"
+#include "catalog/replication.h"
+#include "server/scan.h"
 
 static DgStrings
 identity_columns(DgReading *reading)

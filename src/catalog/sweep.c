@@ -7,6 +7,8 @@
 
 #include "access/table.h"
 #include "catalog/pg_attrdef.h"
+#include "catalog/pg_attribute.h"
+#include "catalog/pg_class.h"
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_index.h"
 #include "catalog/pg_namespace.h"
@@ -14,17 +16,17 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
-#include "catalog/internal.h"
+#include "catalog/attribute.h"
+#include "catalog/constraint.h"
+#include "catalog/expression.h"
+#include "catalog/indexes.h"
+#include "catalog/relation.h"
+#include "catalog/sweep.h"
 #include "core/support/map.h"
+#include "server/scan.h"
 
 /* Reading one relation through the indexes takes about as long as sweeping this many pages. */
 #define PAGES_PER_RELATION 5
-
-typedef struct DgSweep
-{
-	DgMap schemas; /* name to a DgMap, of name to DgSwept */
-	DgIdMap *by_oid;
-} DgSweep;
 
 static DgScan
 scan_all(const DgCatalog *catalog, Oid table)
@@ -246,19 +248,4 @@ dg_catalog_read_ahead(DgCatalog *catalog, const DgRelationName *names, int count
 	sweep_indexes(catalog, sweep);
 	catalog->sweep = sweep;
 	MemoryContextSwitchTo(caller);
-}
-
-const DgSwept *
-dg_swept(const DgCatalog *catalog, Oid relation)
-{
-	return catalog->sweep ? swept_in(catalog->sweep, relation) : NULL;
-}
-
-const DgSwept *
-dg_swept_named(const DgCatalog *catalog, DgRelationName name)
-{
-	DgMap *relations = catalog->sweep ? dg_map_get(&catalog->sweep->schemas, name.schema) : NULL;
-	const DgSwept *swept = relations ? dg_map_get(relations, name.name) : NULL;
-
-	return swept && OidIsValid(swept->relation.oid) ? swept : NULL;
 }

@@ -20,7 +20,8 @@
 #include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
 
-#include "catalog/internal.h"
+#include "catalog/temporary.h"
+#include "server/scan.h"
 
 #define EXPECTED_OBJECTS 16
 

@@ -5,8 +5,13 @@
 #include "catalog/pg_trigger.h"
 #include "commands/trigger.h"
 
-#include "catalog/objects.h"
+#include "catalog/attribute.h"
+#include "catalog/expression.h"
+#include "catalog/object_names.h"
+#include "catalog/relation.h"
+#include "catalog/trigger.h"
 #include "server/compat.h"
+#include "server/scan.h"
 
 static const struct
 {

@@ -15,7 +15,11 @@
 #include "utils/fmgroids.h"
 #include "utils/memutils.h"
 
-#include "catalog/internal.h"
+#include "catalog/expression.h"
+#include "catalog/object_names.h"
+#include "catalog/snapshot.h"
+#include "catalog/type.h"
+#include "server/scan.h"
 
 #define EXPECTED_TYPES 16
 

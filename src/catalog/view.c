@@ -2,12 +2,18 @@
 #include "postgres.h"
 
 #include "access/reloptions.h"
+#include "catalog/pg_class.h"
 #include "catalog/pg_rewrite.h"
 #include "commands/defrem.h"
 #include "nodes/parsenodes.h"
 #include "utils/builtins.h"
 
-#include "catalog/objects.h"
+#include "catalog/attribute.h"
+#include "catalog/expression.h"
+#include "catalog/query.h"
+#include "catalog/reading.h"
+#include "catalog/view.h"
+#include "server/scan.h"
 
 /* The stored query keeps the names that the columns had at first, and a dump has today's. */
 static void

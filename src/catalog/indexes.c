@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_am.h"
+#include "catalog/pg_class.h"
 #include "catalog/pg_collation.h"
 #include "catalog/pg_constraint.h"
 #include "catalog/pg_index.h"
@@ -13,7 +14,11 @@
 #include "utils/array.h"
 #include "utils/builtins.h"
 
-#include "catalog/objects.h"
+#include "catalog/attribute.h"
+#include "catalog/expression.h"
+#include "catalog/indexes.h"
+#include "catalog/object_names.h"
+#include "server/scan.h"
 
 /* The keys of an index or a partitioned table, as both catalogs keep them. */
 typedef struct Keys
