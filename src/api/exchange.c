@@ -168,7 +168,8 @@ store_watch(const char *org, const DgDraftWatch *draft)
 					 .exclude = draft->exclude};
 
 	if (stored == NULL || stored->mode != watch.mode || stored->include != watch.include ||
-		memcmp(&stored->rules, &watch.rules, sizeof(DgRules)) != 0 ||
+		memcmp(stored->rules.values, watch.rules.values, sizeof(watch.rules.values)) != 0 ||
+		!dg_same(stored->rules.unused_period, watch.rules.unused_period) ||
 		!same_strings(stored->exclude, watch.exclude))
 		dg_start_watch(draft->schema, watch, NULL);
 }

@@ -118,8 +118,12 @@ next_objects(const Edit *edit)
 			DG_APPEND(kept, renamed);
 	}
 	for (int i = 0; i < edit->changes.count; i++)
-		if (edit->changes.items[i].code == DG_OBJECT_ADDED)
-			(void) take_object(edit, &kept, *edit->changes.items[i].target_object, NULL);
+	{
+		const DgChange *change = &edit->changes.items[i];
+
+		if (change->code == DG_OBJECT_ADDED && change->target_object != NULL)
+			(void) take_object(edit, &kept, *change->target_object, NULL);
+	}
 	return dg_objects_sorted(kept);
 }
 
