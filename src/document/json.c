@@ -368,10 +368,12 @@ dg_read_json(const DgDocument *document, DgOutline *outline)
 		.lines = {.at = document->file_start},
 		.has_null_values = outline->reading->null_values.count > 0,
 	};
+	const char *at = document->start;
 	size_t values = 0;
 
-	for (const char *at = document->start; at != NULL; values++)
-		at = read_top_level(&reader, at);
+	do
+		values++;
+	while ((at = read_top_level(&reader, at)) != NULL);
 	outline->layout.records = records_of(document, values);
 	pfree(reader.containers);
 	MemoryContextDelete(reader.scratch);

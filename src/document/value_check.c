@@ -90,7 +90,7 @@ element_of(Place *array)
 	DgColumn *element;
 	Place *place;
 
-	if (!parsed.is_array)
+	if (type == NULL || !parsed.is_array)
 		return array->is_element ? array : NULL;
 	parsed.is_array = false;
 	element = palloc(sizeof(DgColumn));

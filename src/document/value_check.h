@@ -8,6 +8,6 @@
 extern DgValueChecker *dg_value_checker(const DgShape *contract, DgOrigin format);
 
 /* Values are checked in batches. This checks the last one. */
-extern void dg_finish_value_checks(DgValueChecker *checker);
+extern void dg_finish_value_checks(DgValueChecker *methods);
 
 #endif

@@ -10,6 +10,6 @@ typedef struct DgValueInput DgValueInput;
 extern DgValueInput *dg_value_input(const DgColumn *column, bool is_from_json);
 
 /* Raises an error of class 22 if the text would not load. The error may quote it. */
-extern void dg_load_value(DgValueInput *input, const char *text);
+extern void dg_load_value(DgValueInput *input, const char *spelling);
 
 #endif

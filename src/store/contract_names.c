@@ -71,6 +71,7 @@ dg_reserve_name(const char *org, const char *wanted, bool may_vary)
 {
 	const char *name = wanted;
 
+	PreventCommandIfReadOnly("a change to a contract");
 	for (int number = 2;; number++)
 	{
 		LOCKTAG tag = tag_of(name);

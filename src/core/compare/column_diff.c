@@ -247,7 +247,7 @@ compare_value_sources(DgComparison *comparison, const DgNode *node)
 	bool took_values =
 		before == DG_IDENTITY_BY_DEFAULT ||
 		(before != DG_IDENTITY_ALWAYS && dg_states_generated(comparison->source, old));
-	DgChange change = {.code = DG_DEFAULT_CHANGED};
+	DgChange change;
 
 	if (old->generated != NULL)
 	{

@@ -137,12 +137,14 @@ compare_signatures(DgComparison *comparison)
 }
 
 DgChanges
-dg_diff(const DgShape *source, const DgShape *given, const DgRenames *known)
+dg_diff(const DgShape *source, const DgShape *target, const DgRenames *known)
 {
-	const DgShape *target = dg_with_maps_of(source, given);
-	DgNode *root = dg_match(source, target, known);
-	DgComparison comparison = dg_comparison(source, target, root);
+	DgNode *root;
+	DgComparison comparison;
 
+	target = dg_with_maps_of(source, target);
+	root = dg_match(source, target, known);
+	comparison = dg_comparison(source, target, root);
 	if (source->signature != NULL && target->signature != NULL)
 		compare_signatures(&comparison);
 	compare_children(&comparison, root);

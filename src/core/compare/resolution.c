@@ -73,8 +73,8 @@ fit_arguments(const DgCall *call, DgParameters inputs, DgStrings *types)
 		return false;
 	if (call->types.count > inputs.count && !expands)
 		return false;
-	for (int i = 0; i < call->types.count; i++)
-		DG_APPEND(*types, NULL);
+	types->count = call->types.count;
+	types->items = dg_alloc(((size_t) types->count + 1) * sizeof(const char *));
 	for (int i = 0; i < positional; i++)
 		types->items[i] = expands && i >= inputs.count - 1
 							  ? dg_variadic_element(&inputs.items[inputs.count - 1])
