@@ -1,8 +1,8 @@
 // The JSON API, which is all that the console knows of the server.
 
-import {here, withQuery} from "../shared/address.js";
+import {here, withQuery} from "../common/address.js";
 
-/** @import {Labels, Loader, Query} from "../shared/types.js" */
+/** @import {Labels, Loader, Query} from "../common/types.js" */
 
 /**
  * @typedef {object} Me

@@ -1,9 +1,9 @@
 // Channels: where notifications go.
 
-import {contractAddress, path} from "../shared/address.js";
-import {button, div, icon, link, paragraph, span} from "../shared/dom.js";
-import {badge, box, details, emptyState, heading, pagedList, row, select} from "../shared/parts.js";
-import {count, when} from "../shared/words.js";
+import {contractAddress, path} from "../common/address.js";
+import {button, div, icon, link, paragraph, span} from "../common/dom.js";
+import {badge, box, details, emptyState, heading, pagedList, row, select} from "../common/parts.js";
+import {count, when} from "../common/words.js";
 import {everything, isAtLeast, labels, pages, send} from "./api.js";
 import {
   actionButton, ask, carefulButton, field, finish, input, showOnce, submitButton,

@@ -1,17 +1,17 @@
 // A contract's columns: their severity, their deprecation, and who uses them.
 
-import {path} from "../shared/address.js";
-import {button, div, element, paragraph, span} from "../shared/dom.js";
+import {path} from "../common/address.js";
+import {button, div, element, paragraph, span} from "../common/dom.js";
 import {
   badge, box, details, emptyState, followFilters, pagedList, pagesOf, row, searchBox, select,
-} from "../shared/parts.js";
-import {clauseLines, describeColumn, flatColumns} from "../shared/shape_rows.js";
-import {when} from "../shared/words.js";
+} from "../common/parts.js";
+import {clauseLines, describeColumn, flatColumns} from "../common/shape_rows.js";
+import {when} from "../common/words.js";
 import {everything, isAtLeast, send, session} from "./api.js";
 import {contractFrame} from "./contracts.js";
 import {ask, field, finish, input, submitButton} from "./forms.js";
 
-/** @import {Column, WholeContract} from "../shared/types.js" */
+/** @import {Column, WholeContract} from "../common/types.js" */
 
 /**
  * @typedef {{path: string | null, access: string, role: string, application: string | null,

@@ -1,17 +1,17 @@
 // Two files against each other, or a file against a contract.
 
-import {eventAddress, here, noteInAddress, path} from "../shared/address.js";
-import {changeCounts, reportDiff} from "../shared/diff.js";
-import {div, element, fill, link, paragraph, span} from "../shared/dom.js";
-import {badge, heading, select} from "../shared/parts.js";
-import {changesOf} from "../shared/shape_rows.js";
+import {eventAddress, here, noteInAddress, path} from "../common/address.js";
+import {changeCounts, reportDiff} from "../common/diff.js";
+import {div, element, fill, link, paragraph, span} from "../common/dom.js";
+import {badge, heading, select} from "../common/parts.js";
+import {changesOf} from "../common/shape_rows.js";
 import {get, isAtLeast, labels, send} from "./api.js";
 import {filesOf, shapeOf, upload} from "./files.js";
 import {field, form, input, submitButton} from "./forms.js";
 import {changedReading, foldedReadingFields} from "./reading.js";
 
-/** @import {Child} from "../shared/dom.js" */
-/** @import {Report, Shape} from "../shared/types.js" */
+/** @import {Child} from "../common/dom.js" */
+/** @import {Report, Shape} from "../common/types.js" */
 
 /**
  * @param {{report: Report, expected: Shape | null, shape: Shape | null}} compared

@@ -1,14 +1,14 @@
 // Connections to buckets and servers, and the files that they took.
 
-import {address, eventAddress, path} from "../shared/address.js";
-import {connectionRow} from "../shared/connection.js";
-import {button, div, element, fill, icon, link, paragraph, span} from "../shared/dom.js";
-import {badge, box, details, emptyState, heading, pagedList, row, select} from "../shared/parts.js";
-import {count, digits, label, when} from "../shared/words.js";
+import {address, eventAddress, path} from "../common/address.js";
+import {connectionRow} from "../common/connection.js";
+import {button, div, element, fill, icon, link, paragraph, span} from "../common/dom.js";
+import {badge, box, details, emptyState, heading, pagedList, row, select} from "../common/parts.js";
+import {count, digits, label, when} from "../common/words.js";
 import {everything, get, isAtLeast, labels, pages, send} from "./api.js";
 import {actionButton, ask, carefulButton, field, finish, input, submitButton} from "./forms.js";
 
-/** @import {Connection} from "../shared/types.js" */
+/** @import {Connection} from "../common/types.js" */
 
 /** @typedef {{name: string, required: boolean}} Setting */
 /** @typedef {{kind: string, options: Setting[], credentials: Setting[]}} Kind */

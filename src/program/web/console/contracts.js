@@ -1,15 +1,15 @@
 // The contracts, the frame that a contract's screens share, and its versions.
 
-import {address, contractAddress, eventAddress, path} from "../shared/address.js";
-import {contractList, contractTitle, versionHistory} from "../shared/contracts.js";
-import {button, element, link} from "../shared/dom.js";
-import {heading, select, tabBar} from "../shared/parts.js";
-import {explain} from "../shared/words.js";
+import {address, contractAddress, eventAddress, path} from "../common/address.js";
+import {contractList, contractTitle, versionHistory} from "../common/contracts.js";
+import {button, element, link} from "../common/dom.js";
+import {heading, select, tabBar} from "../common/parts.js";
+import {explain} from "../common/words.js";
 import {get, isAtLeast, labels, pages, send} from "./api.js";
 import {announce, ask, carefulButton, field, finish, submitButton} from "./forms.js";
 
-/** @import {Child} from "../shared/dom.js" */
-/** @import {WholeContract} from "../shared/types.js" */
+/** @import {Child} from "../common/dom.js" */
+/** @import {WholeContract} from "../common/types.js" */
 
 export async function contractsScreen() {
   const create = () => isAtLeast("editor") &&

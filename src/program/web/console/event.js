@@ -1,15 +1,15 @@
 // An event, with what needs the live database: who would be hurt, the repair and the review.
 
-import {path} from "../shared/address.js";
-import {code, element, paragraph, span} from "../shared/dom.js";
-import {eventView, isOfRelation} from "../shared/event.js";
-import {box, copyable, pagedList, pagesOf, row} from "../shared/parts.js";
-import {changesOf, isOfColumn} from "../shared/shape_rows.js";
-import {when} from "../shared/words.js";
+import {path} from "../common/address.js";
+import {code, element, paragraph, span} from "../common/dom.js";
+import {eventView, isOfRelation} from "../common/event.js";
+import {box, copyable, pagedList, pagesOf, row} from "../common/parts.js";
+import {changesOf, isOfColumn} from "../common/shape_rows.js";
+import {when} from "../common/words.js";
 import {ApiError, get, isAtLeast, pages, send} from "./api.js";
 import {reviewBox} from "./reviews.js";
 
-/** @import {DriftEvent} from "../shared/types.js" */
+/** @import {DriftEvent} from "../common/types.js" */
 
 /**
  * @typedef {{kind: string, name: string | null, detail: string, last_used_at: string | null}} Dependant

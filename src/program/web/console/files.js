@@ -2,7 +2,7 @@
 
 import {ApiError, send} from "./api.js";
 
-/** @import {Shape} from "../shared/types.js" */
+/** @import {Shape} from "../common/types.js" */
 
 /** @type {(form: HTMLFormElement, name: string) => File[]} */
 export const filesOf = (form, name) =>

@@ -1,11 +1,11 @@
 // Forms and dialogs. A failure shows beside what was typed, which stays.
 
-import {button, div, element, fill, find, paragraph, span} from "../shared/dom.js";
-import {copyable, errorNotice, valuesOf} from "../shared/parts.js";
-import {explain} from "../shared/words.js";
+import {button, div, element, fill, find, paragraph, span} from "../common/dom.js";
+import {copyable, errorNotice, valuesOf} from "../common/parts.js";
+import {explain} from "../common/words.js";
 import {session} from "./api.js";
 
-/** @import {Child} from "../shared/dom.js" */
+/** @import {Child} from "../common/dom.js" */
 
 /** @typedef {(values: Record<string, string>, form: HTMLFormElement) => Promise<unknown>} Submit */
 

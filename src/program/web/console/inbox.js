@@ -1,13 +1,13 @@
 // The inbox, in which an editor can tick several events and review them at once.
 
-import {div, element, fill, span} from "../shared/dom.js";
-import {eventList} from "../shared/inbox.js";
-import {heading} from "../shared/parts.js";
-import {digits} from "../shared/words.js";
+import {div, element, fill, span} from "../common/dom.js";
+import {eventList} from "../common/inbox.js";
+import {heading} from "../common/parts.js";
+import {digits} from "../common/words.js";
 import {isAtLeast, labels, pages} from "./api.js";
 import {reviewButtons} from "./reviews.js";
 
-/** @import {EventSummary} from "../shared/types.js" */
+/** @import {EventSummary} from "../common/types.js" */
 
 function newSelection() {
   /** @type {Map<HTMLInputElement, EventSummary>} */

@@ -1,6 +1,6 @@
 // The form that stands in for every screen until there is a login.
 
-import {div, element, icon, paragraph} from "../shared/dom.js";
+import {div, element, icon, paragraph} from "../common/dom.js";
 import {send, session} from "./api.js";
 import {field, form, input, submitButton} from "./forms.js";
 

@@ -1,10 +1,10 @@
 // The console: its frame, and which screen is at which address.
 
-import {address, here, noteInAddress} from "../shared/address.js";
-import {button, div, element, fill, find, icon, link, span} from "../shared/dom.js";
-import {emptyState, select} from "../shared/parts.js";
-import {drawScreen, drawTabs} from "../shared/router.js";
-import {explain} from "../shared/words.js";
+import {address, here, noteInAddress} from "../common/address.js";
+import {button, div, element, fill, find, icon, link, span} from "../common/dom.js";
+import {emptyState, select} from "../common/parts.js";
+import {drawScreen, drawTabs} from "../common/router.js";
+import {explain} from "../common/words.js";
 import {ApiError, get, isAtLeast, send, session} from "./api.js";
 import {channelsScreen} from "./channels.js";
 import {columnsScreen} from "./columns.js";
@@ -21,7 +21,7 @@ import {membersScreen, tokensScreen, usageScreen} from "./organisation.js";
 import {settingsScreen} from "./settings.js";
 import {statusScreen} from "./status.js";
 
-/** @import {Route} from "../shared/router.js" */
+/** @import {Route} from "../common/router.js" */
 /** @import {Me} from "./api.js" */
 
 /** @type {Route[]} */
@@ -70,7 +70,7 @@ function drawFrame(me) {
     .map(([pattern, tab]) => [tab, pattern]));
 }
 
-/** @param {() => import("../shared/dom.js").Child} screen */
+/** @param {() => import("../common/dom.js").Child} screen */
 const drawOnly = screen => drawScreen([[here().path, "", screen]]);
 
 /** @param {Me} me */

@@ -1,9 +1,9 @@
 // Monitors: the addresses to which partners post files.
 
-import {contractAddress, path} from "../shared/address.js";
-import {button, icon, link, span} from "../shared/dom.js";
-import {badge, box, details, emptyState, heading, pagedList, row, select} from "../shared/parts.js";
-import {when} from "../shared/words.js";
+import {contractAddress, path} from "../common/address.js";
+import {button, icon, link, span} from "../common/dom.js";
+import {badge, box, details, emptyState, heading, pagedList, row, select} from "../common/parts.js";
+import {when} from "../common/words.js";
 import {isAtLeast, labels, pages, send} from "./api.js";
 import {
   actionButton, ask, carefulButton, field, finish, input, showOnce, submitButton,

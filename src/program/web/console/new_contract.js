@@ -1,11 +1,11 @@
 // Making contracts: from samples, from a contract file, or from relations.
 
-import {address, contractAddress} from "../shared/address.js";
-import {div, element, paragraph} from "../shared/dom.js";
+import {address, contractAddress} from "../common/address.js";
+import {div, element, paragraph} from "../common/dom.js";
 import {
   badge, box, emptyState, followFilters, heading, pagedList, searchBox, tabBar,
-} from "../shared/parts.js";
-import {count} from "../shared/words.js";
+} from "../common/parts.js";
+import {count} from "../common/words.js";
 import {isAtLeast, pages, send} from "./api.js";
 import {filesOf, shapeOf} from "./files.js";
 import {choice, field, finish, form, input, submitButton} from "./forms.js";

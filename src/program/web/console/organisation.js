@@ -1,9 +1,9 @@
 // Members, usage and quotas, and the role's own API tokens.
 
-import {path} from "../shared/address.js";
-import {button, div, element, link, span} from "../shared/dom.js";
-import {badge, box, details, emptyState, heading, pagedList, row, select} from "../shared/parts.js";
-import {count, digits, label, when} from "../shared/words.js";
+import {path} from "../common/address.js";
+import {button, div, element, link, span} from "../common/dom.js";
+import {badge, box, details, emptyState, heading, pagedList, row, select} from "../common/parts.js";
+import {count, digits, label, when} from "../common/words.js";
 import {get, pages, send, session} from "./api.js";
 import {
   ask, carefulButton, choice, field, finish, form, input, showOnce, submitButton,

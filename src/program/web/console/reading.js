@@ -1,8 +1,8 @@
 // The fields of a "reading": how files are to be read, where that should not be guessed.
 
-import {div, element} from "../shared/dom.js";
-import {select} from "../shared/parts.js";
-import {label} from "../shared/words.js";
+import {div, element} from "../common/dom.js";
+import {select} from "../common/parts.js";
+import {label} from "../common/words.js";
 import {field, input} from "./forms.js";
 
 /**

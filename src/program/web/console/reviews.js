@@ -1,12 +1,12 @@
 // The reviews that an event can be given, and what each does.
 
-import {button, div, element, fill, paragraph} from "../shared/dom.js";
-import {box} from "../shared/parts.js";
-import {count} from "../shared/words.js";
+import {button, div, element, fill, paragraph} from "../common/dom.js";
+import {box} from "../common/parts.js";
+import {count} from "../common/words.js";
 import {isAtLeast, send} from "./api.js";
 import {ask, choice, finish, form, noteField, submitButton} from "./forms.js";
 
-/** @import {DriftEvent, EventSummary} from "../shared/types.js" */
+/** @import {DriftEvent, EventSummary} from "../common/types.js" */
 
 /**
  * @typedef {object} Option what the server found by trying a review

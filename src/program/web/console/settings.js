@@ -1,16 +1,16 @@
 // A contract's mode, labels, rules and reading. Each form sends only what was changed.
 
-import {address, path} from "../shared/address.js";
-import {div, element, paragraph} from "../shared/dom.js";
-import {box, row, select} from "../shared/parts.js";
-import {label} from "../shared/words.js";
+import {address, path} from "../common/address.js";
+import {div, element, paragraph} from "../common/dom.js";
+import {box, row, select} from "../common/parts.js";
+import {label} from "../common/words.js";
 import {isAtLeast, send} from "./api.js";
 import {contractFrame} from "./contracts.js";
 import {carefulButton, choice, field, finish, form, input, submitButton} from "./forms.js";
 import {changedReading, readingFields} from "./reading.js";
 
-/** @import {Child} from "../shared/dom.js" */
-/** @import {WholeContract} from "../shared/types.js" */
+/** @import {Child} from "../common/dom.js" */
+/** @import {WholeContract} from "../common/types.js" */
 
 const MODES = [
   ["enforce", "Refuses DDL that would break the contract."],

@@ -1,9 +1,9 @@
 // Whether the guard is at work, and who has changed how it is set up.
 
-import {HEALTH_TONES} from "../shared/connection.js";
-import {div, element, icon, span} from "../shared/dom.js";
-import {badge, box, details, heading, pagedList, row} from "../shared/parts.js";
-import {when} from "../shared/words.js";
+import {HEALTH_TONES} from "../common/connection.js";
+import {div, element, icon, span} from "../common/dom.js";
+import {badge, box, details, heading, pagedList, row} from "../common/parts.js";
+import {when} from "../common/words.js";
 import {pages} from "./api.js";
 
 /** @param {{subject: string, status: string, detail: string}} part */

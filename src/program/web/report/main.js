@@ -1,14 +1,14 @@
 // The static report: the console's views over a snapshot, with SQL in place of its buttons.
 
-import {address, path} from "../shared/address.js";
-import {connectionRow} from "../shared/connection.js";
-import {contractList, contractTitle, versionHistory} from "../shared/contracts.js";
-import {div, element, fill, find, icon, link, paragraph, span} from "../shared/dom.js";
-import {eventView} from "../shared/event.js";
-import {eventList} from "../shared/inbox.js";
-import {box, copyable, emptyState, heading, pagedList, pagesOf, tabBar} from "../shared/parts.js";
-import {drawScreen, drawTabs} from "../shared/router.js";
-import {count, digits, showExactTimes, when} from "../shared/words.js";
+import {address, path} from "../common/address.js";
+import {connectionRow} from "../common/connection.js";
+import {contractList, contractTitle, versionHistory} from "../common/contracts.js";
+import {div, element, fill, find, icon, link, paragraph, span} from "../common/dom.js";
+import {eventView} from "../common/event.js";
+import {eventList} from "../common/inbox.js";
+import {box, copyable, emptyState, heading, pagedList, pagesOf, tabBar} from "../common/parts.js";
+import {drawScreen, drawTabs} from "../common/router.js";
+import {count, digits, showExactTimes, when} from "../common/words.js";
 import {overview} from "./overview.js";
 import {contracts, contractsFor, data, eventsFor, labels, shapeExpectedBy} from "./snapshot.js";
 

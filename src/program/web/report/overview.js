@@ -1,7 +1,7 @@
 // The figures and the chart above the report's inbox.
 
-import {div, element, paragraph, span} from "../shared/dom.js";
-import {count, digits} from "../shared/words.js";
+import {div, element, paragraph, span} from "../common/dom.js";
+import {count, digits} from "../common/words.js";
 import {data} from "./snapshot.js";
 
 const MOST_BARS = 90;

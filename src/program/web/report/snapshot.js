@@ -1,11 +1,11 @@
 // The report's data, which queries/report.sql wrote into the page, and the filters over it.
 
-import {find} from "../shared/dom.js";
-import {changesOf} from "../shared/shape_rows.js";
+import {find} from "../common/dom.js";
+import {changesOf} from "../common/shape_rows.js";
 
 /**
  * @import {Attempt, Connection, DriftEvent, Labels, ListedContract, Query, Review, Shape, Sighting,
- *          Version} from "../shared/types.js"
+ *          Version} from "../common/types.js"
  */
 
 /**
