@@ -304,10 +304,10 @@ def test_a_partial_accept_leaves_its_event_pending(db):
     ("fine(n)", None, False),
     ("util.fine(n)", "fine(n)", True),
     ("n > amount", None, True),
-    ("sqrt(n) > 1", None, False),
+    ("sqrt(n) > 1", None, True),
     ("sqrt(n::double precision) > 1", "sqrt(n) > 1", True),
-    ("day::text > '2020-01-01'", "day > '2020-01-01'", True),
-    ("day > '2020-01-01'::timestamp", "day > '2020-01-01'::date", True),
+    ("day::text > '2020-01-01'", "day > '2020-01-01'", False),
+    ("day > '2020-01-01'::timestamp", "day > '2020-01-01'::date", False),
     ("amount > 1.5", "amount > 1.5::integer", False),
 ])
 def test_how_far_expressions_are_compared(db, declared, created, matches):

@@ -37,12 +37,15 @@ domain_definition(DgScript *script, const DgColumn *column)
 {
 	bool is_array = pg_str_endswith(column->type, "[]");
 	DgColumn base = *column;
-	DgStrings under = {0};
+	DgStrings under = column->base_types;
 	const char *sql;
 
-	for (int i = 0; i < column->base_types.count; i++)
-		DG_APPEND(under, is_array ? dg_element_type(column->base_types.items[i])
-								  : column->base_types.items[i]);
+	if (is_array)
+	{
+		under.items = palloc(under.count * sizeof(const char *));
+		for (int i = 0; i < under.count; i++)
+			under.items[i] = dg_element_type(column->base_types.items[i]);
+	}
 	base.type = under.items[0];
 	base.base_types = (DgStrings){under.items + 1, under.count - 1};
 	base.domain_checks = (DgStrings){0};
