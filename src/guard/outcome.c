@@ -198,7 +198,7 @@ settle(const Settlement *settlement, Pending pending)
 			dg_refuse(dg_refusal_add(NULL, &judgement));
 		next = dg_next_version(&judgement);
 		if (changes_contract(&judgement, &next))
-			contract = dg_contract_try_lock_row(contract->id, &may_write);
+			contract = dg_contract_try_lock_row(pending.contract_id, &may_write);
 		if (contract != NULL && ItemPointerEquals(&contract->row, &judgement.contract->row))
 		{
 			if (may_write)

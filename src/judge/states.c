@@ -82,7 +82,7 @@ dg_states_add_past(DgStates *states, const DgTransaction *transaction, DgTouched
 	states->before =
 		shape_of(transaction->before, relation.before, states->now ? states->now->include : 0);
 	states->is_same_object = relation.now != NULL && relation.before->oid == relation.now->oid;
-	if (states->is_same_object)
+	if (states->is_same_object && states->now != NULL)
 		find_renames(states->before->columns, "", states->now->columns, "", &states->renames);
 }
 
