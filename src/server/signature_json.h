@@ -10,7 +10,7 @@ typedef DgShape *DgShapeReader(const JsonbValue *object);
 typedef JsonbValue *DgShapeWriter(JsonbParseState **state, const DgShape *shape);
 
 /* NULL for a JSON null. Fails, naming the cause, on one that is not valid. */
-extern DgSignature *dg_read_signature(const DgMember *member, DgShapeReader *read_overload);
+extern DgSignature *dg_read_signature(const DgMember *outer, DgShapeReader *read_overload);
 
 /* Writes nothing for NULL. */
 extern void dg_put_signature(JsonbParseState **state, const DgSignature *signature,
