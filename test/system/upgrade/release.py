@@ -44,7 +44,7 @@ class Release(Installation):
 
     def install_over(self, newer: Installation) -> None:
         """Replaces the files as a package does, so that running servers keep the old library."""
-        for file in newer.root.rglob("driftguard*"):
+        for file in filter(Path.is_file, newer.root.rglob("driftguard*")):
             target = self.root / file.relative_to(newer.root)
             target.unlink(missing_ok=True)
             shutil.copy(file, target)
