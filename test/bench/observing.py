@@ -11,8 +11,15 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "system"))
 from cluster import Cluster, Installation, wait_for  # noqa: E402
 
 # The difference between two runs leaves out what a connection does only once.
-FEW, MANY = 200, 5200
+FEW, MANY = 200, 2200
 MODES = ["simple", "prepared"]
+
+
+def count_at_exit(cluster: Cluster, pid: str) -> int:
+    counts = cluster.home / f"callgrind.out.{pid}"
+    return int(wait_for(
+        lambda: counts.exists() and re.search(r"^totals: (\d+)\n", counts.read_text(), re.M),
+        "callgrind's count")[1])
 
 
 def instructions(cluster: Cluster, mode: str, transactions: int) -> int:
@@ -20,10 +27,7 @@ def instructions(cluster: Cluster, mode: str, transactions: int) -> int:
     cluster.run("pgbench", "--select-only", "--no-vacuum", f"--protocol={mode}",
                 f"--transactions={transactions}", "--random-seed=1")
     backend = re.findall(r"\[(\d+)\] LOG:  connection authorized.*pgbench", cluster.log)[-1]
-    counts = cluster.home / f"callgrind.out.{backend}"
-    return int(wait_for(
-        lambda: counts.exists() and re.search(r"^totals: (\d+)\n", counts.read_text(), re.M),
-        "callgrind's count")[1])
+    return count_at_exit(cluster, backend)
 
 
 def per_transaction(installation: Installation, libraries: str) -> list[float]:
@@ -48,6 +52,11 @@ def per_transaction(installation: Installation, libraries: str) -> list[float]:
         figures = [(instructions(cluster, mode, MANY) - instructions(cluster, mode, FEW))
                    / (MANY - FEW) for mode in MODES]
         assert not libraries or cluster.database().value("SELECT count(*) FROM driftguard.uses")
+
+        # The postmaster writes its count last, and the folder cannot be removed until then.
+        postmaster = (cluster.data / "postmaster.pid").read_text().split()[0]
+        cluster.stop()
+        count_at_exit(cluster, postmaster)
         return figures
     finally:
         cluster.remove()
