@@ -1,4 +1,4 @@
-"""The manual's examples work, and its links lead somewhere.
+"""The manual's examples work, its links lead somewhere, and its reference is complete.
 
 A page's sql blocks run in order in a fresh database. In them, a comment that starts with "ERROR:"
 gives an error that must be raised, and one that is indented by two spaces a line of the output.
@@ -10,7 +10,8 @@ import pytest
 
 from cluster import TOP
 
-PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
+DOCS = sorted((TOP / "docs").glob("*.md"))
+PAGES = [TOP / "README.md", TOP / "CHANGELOG.md", *DOCS]
 
 
 def examples(page):
@@ -63,6 +64,41 @@ def test_links(page):
         assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
+@pytest.mark.one_version
+def test_the_readme_lists_every_page():
+    table = (TOP / "README.md").read_text().split("\n## Manual\n")[1]
+    assert [page.name for page in DOCS if f"(docs/{page.name})" not in table] == []
+
+
+@pytest.mark.one_version
+def test_the_reference_has_every_argument_and_view_column(db):
+    reference = (TOP / "docs/reference.md").read_text()
+    documented = {
+        (function, argument)
+        for function, arguments in re.findall(r"`(drift_\w+)\((.*?)\)`", reference)
+        for argument in re.findall(r"\w+", re.sub(r" = [^,]*", "", arguments))
+    }
+    declared = db.execute(
+        r"""
+        SELECT proname::text, unnest(proargnames[:pronargs]) FROM pg_proc
+        WHERE proname LIKE 'drift\_%'
+        """
+    )
+    assert documented == set(declared)
+
+    views = db.execute(
+        r"""
+        SELECT relname::text, string_agg(attname, ', ' ORDER BY attnum)
+        FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
+        WHERE relnamespace = 'driftguard'::regnamespace AND relkind = 'v'
+          AND relname NOT LIKE 'api\_%'
+        GROUP BY relname
+        """
+    )
+    rows = reference.split("\n## Views\n")[1].split("\n## ")[0]
+    assert dict(re.findall(r"^\| `(\w+)` \|.*\| `(.*)` \|$", rows, re.M)) == dict(views)
+
+
 def test_every_public_name_is_in_the_manual_and_has_a_comment(db):
     manual = "".join(page.read_text() for page in PAGES)
     public = db.execute(
@@ -76,4 +112,5 @@ def test_every_public_name_is_in_the_manual_and_has_a_comment(db):
         """
     )
     assert len(public) > 40
-    assert [name for name, comment in public if not comment or name not in manual] == []
+    assert [name for name, comment in public if not comment] == []
+    assert [name for name, _ in public if name not in manual and not name.startswith("api_")] == []

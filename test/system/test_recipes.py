@@ -1,4 +1,4 @@
-"""The recipes of docs/recipes.md work as they are printed, with the tools that they are for.
+"""The recipes of docs/migrations.md work as they are printed, with the tools that they are for.
 
 Each tool gets a project with the recipe and a later migration, which drops the renamed column
 and accepts nothing. The fixtures return the commands that run it forwards and take a step back.
@@ -22,8 +22,8 @@ SETUP = 'is not installed: run "scripts/setup migrations"'
 
 def printed(heading):
     """The code blocks under a heading."""
-    page = (TOP / "docs/recipes.md").read_text()
-    section = page.split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    page = (TOP / "docs/migrations.md").read_text()
+    section = page.split(f"\n### {heading}\n")[1].split("\n### ")[0]
     return re.findall(r"^```\w+\n(.*?)^```", section, re.M | re.S)
 
 

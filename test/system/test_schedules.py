@@ -1,4 +1,4 @@
-"""The jobs of docs/schedules.md, under a real pg_cron and as a role that is not a superuser."""
+"""The jobs of docs/production.md, under a real pg_cron and as a role that is not a superuser."""
 
 import pytest
 

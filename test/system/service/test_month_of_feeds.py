@@ -10,7 +10,7 @@ from feeds import FEEDS, PAYMENTS_TABLE, Feed
 
 DAYS = range(1, 31)
 
-# The contracts are set as docs/documents.md advises.
+# The contracts are set as docs/files.md advises.
 RULES = {"check_values": True, "strict_layout": True, "allow_additional_columns": True}
 
 

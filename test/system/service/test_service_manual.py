@@ -34,8 +34,7 @@ def test_the_demos_commands_work(tmp_path):
 
 
 def test_the_manual_has_each_option(db):
-    pages = ["program.md", "service.md", "connections.md", "console.md"]
-    manual = "".join((TOP / "docs" / page).read_text() for page in pages)
+    manual = (TOP / "docs/program.md").read_text()
     for command in ["serve", "connection", "channel", "key"]:
         options = re.findall(r"--[a-z-]+", driftguard(db, command, "--help").stdout)
         assert "--key-file" in options
