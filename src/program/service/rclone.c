@@ -170,19 +170,11 @@ make_environment(DgRclone *rclone, const DgKind *kind)
 char *
 dg_rclone_open(DgRclone *rclone, const PGresult *row)
 {
-	const DgKind *kind = dg_find_kind(dg_field(row, 0, "kind"));
+	char *error = dg_unseal_remote(row, &rclone->sealed, &rclone->remote);
 	char *home;
-	char *error;
 
-	if (kind == NULL)
-		return dg_sprintf("this version of the program does not know its kind");
-	if ((rclone->sealed = dg_unseal(row, "connection", &error)) == NULL ||
-		(error = dg_make_remote(kind, json_object_object_get(rclone->sealed, "options"),
-								json_object_object_get(rclone->sealed, "credentials"),
-								&rclone->remote)) != NULL ||
-		(error = dg_check_allowed(&rclone->remote.address)) != NULL)
+	if (error != NULL)
 		return error;
-
 	home = dg_sprintf("%s/driftguard-poll.XXXXXX", dg_temporary_folder());
 	if (mkdtemp(home) == NULL)
 	{
@@ -191,7 +183,7 @@ dg_rclone_open(DgRclone *rclone, const PGresult *row)
 	}
 	rclone->home = home;
 	rclone->downloads = dg_sprintf("%s/downloads", home);
-	return make_environment(rclone, kind);
+	return make_environment(rclone, dg_find_kind(dg_field(row, 0, "kind")));
 }
 
 static int

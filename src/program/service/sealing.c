@@ -170,6 +170,21 @@ dg_unseal(const PGresult *row, const char *purpose, char **error)
 	return NULL;
 }
 
+char *
+dg_unseal_remote(const PGresult *row, json_object **sealed, DgRemote *remote)
+{
+	const DgKind *kind = dg_find_kind(dg_field(row, 0, "kind"));
+	char *error;
+
+	if (kind == NULL)
+		return dg_sprintf("this version of the program does not know its kind");
+	if ((*sealed = dg_unseal(row, "connection", &error)) == NULL ||
+		(error = dg_make_remote(kind, json_object_object_get(*sealed, "options"),
+								json_object_object_get(*sealed, "credentials"), remote)) != NULL)
+		return error;
+	return dg_check_allowed(&remote->address);
+}
+
 PGresult *
 dg_find_sealed(DgDatabase *database, const char *purpose, const char *name)
 {

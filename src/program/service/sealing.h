@@ -10,6 +10,7 @@
 #define DG_PROGRAM_SERVICE_SEALING_H
 
 #include "program/service/crypto.h"
+#include "program/service/kinds.h"
 #include "program/support/database.h"
 #include "program/support/json.h"
 
@@ -43,6 +44,9 @@ extern char *dg_seal(DgDatabase *database, const char *purpose, const char *name
 
 /* What the token in a result's only row holds, or NULL with the error set. */
 extern json_object *dg_unseal(const PGresult *row, const char *purpose, char **error);
+
+/* Unseals a connection, if its host is allowed. Free both results, even after an error. */
+extern char *dg_unseal_remote(const PGresult *row, json_object **sealed, DgRemote *remote);
 
 /* The row of a connection or channel of the current organisation. Failure is fatal. */
 extern PGresult *dg_find_sealed(DgDatabase *database, const char *purpose, const char *name);
