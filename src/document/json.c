@@ -13,6 +13,7 @@
 
 #include "document/dates.h"
 #include "document/formats.h"
+#include "document/json_repeats.h"
 #include "document/values.h"
 #include "server/compat.h"
 
@@ -28,6 +29,7 @@ typedef struct JsonReader
 	MemoryContext scratch;
 	DgLineCounter lines;
 	bool has_null_values;
+	DgJsonRepeats *repeats; /* or NULL */
 } JsonReader;
 
 static const char *const reasons[] = {
@@ -198,6 +200,18 @@ note_value(JsonReader *reader, DgPathNode *node)
 	dg_outline_note_type(reader->outline, node, type);
 }
 
+static void
+note_parsed_value(JsonReader *reader, DgPathNode *node)
+{
+	const JsonLexContext *lexer = reader->lexer;
+
+	note_value(reader, node);
+	if (reader->repeats != NULL && lexer->token_type != JSON_TOKEN_OBJECT_START &&
+		lexer->token_type != JSON_TOKEN_ARRAY_START)
+		dg_json_repeats_learn(reader->repeats, node,
+							  (DgSpan){lexer->token_start, lexer->token_terminator});
+}
+
 /* The key whose colon the lexer has just passed. Any quote inside it follows a backslash. */
 static DgSpan
 current_key(JsonReader *reader)
@@ -222,8 +236,8 @@ start_field(void *state, char *name pg_attribute_unused(), bool is_null pg_attri
 	DgPathNode *object = reader->containers[reader->lexer->lex_level];
 	DgSpan key = current_key(reader);
 
-	note_value(reader, dg_outline_child(reader->outline, object, DG_STEP_KEY, key.start,
-										dg_span_length(key)));
+	note_parsed_value(reader, dg_outline_child(reader->outline, object, DG_STEP_KEY, key.start,
+											   dg_span_length(key)));
 	DG_RETURN_FROM_JSON_ACTION;
 }
 
@@ -249,7 +263,7 @@ start_element(void *state, bool is_null pg_attribute_unused())
 	if (array == &reader->outline->root)
 		note_record(reader);
 	else
-		note_value(reader, dg_outline_child(reader->outline, array, DG_STEP_ELEMENT, "", 0));
+		note_parsed_value(reader, dg_outline_child(reader->outline, array, DG_STEP_ELEMENT, "", 0));
 	DG_RETURN_FROM_JSON_ACTION;
 }
 
@@ -346,11 +360,55 @@ read_top_level(JsonReader *reader, const char *start)
 	return error == JSON_SUCCESS ? NULL : next;
 }
 
+static void
+note_repeated_value(void *reader, DgPathNode *node)
+{
+	note_value(reader, node);
+}
+
+/* Skips the lines that repeat an earlier one's structure. Returns where the next starts, or NULL.
+ */
+static const char *
+read_repeats(JsonReader *reader, const char *start)
+{
+	DgSpan rest = {start, reader->document->end};
+	const char *line_end;
+
+	reader->lexer = lexer_at(reader, start);
+	while (rest.start < rest.end &&
+		   (line_end = dg_json_repeats_follow(reader->repeats, rest, reader->lexer,
+											  note_repeated_value, reader)) != NULL)
+	{
+		CHECK_FOR_INTERRUPTS();
+		rest.start = dg_skip_space(line_end, rest.end);
+	}
+	pfree(reader->lexer);
+	return rest.start < rest.end ? rest.start : NULL;
+}
+
+/* Reads the lines after the first. */
+static void
+read_more_lines(JsonReader *reader, const char *at)
+{
+	/* A line that is nearly a repeat has scalars noted twice. That harms only what counts values.
+	 */
+	if (reader->outline->checker != NULL || reader->outline->reading->keep_values)
+	{
+		while (at != NULL)
+			at = read_top_level(reader, at);
+		return;
+	}
+	reader->repeats = dg_json_repeats_create();
+	while ((at = read_repeats(reader, at)) != NULL && (at = read_top_level(reader, at)) != NULL)
+		dg_json_repeats_learn(reader->repeats, NULL, (DgSpan){at, at});
+	pfree(reader->repeats);
+}
+
 /* A file that is named as JSON Lines is that even when it has one line. */
 static DgRecords
-records_of(const DgDocument *document, size_t values)
+records_of(const DgDocument *document, bool has_more_lines)
 {
-	if (values > 1 || dg_same(document->extension, "jsonl") ||
+	if (has_more_lines || dg_same(document->extension, "jsonl") ||
 		dg_same(document->extension, "ndjson"))
 		return DG_RECORD_LINES;
 	return *dg_skip_space(document->start, document->end) == '[' ? DG_RECORD_ARRAY : DG_ONE_RECORD;
@@ -368,13 +426,11 @@ dg_read_json(const DgDocument *document, DgOutline *outline)
 		.lines = {.at = document->file_start},
 		.has_null_values = outline->reading->null_values.count > 0,
 	};
-	const char *at = document->start;
-	size_t values = 0;
+	const char *second = read_top_level(&reader, document->start);
 
-	do
-		values++;
-	while ((at = read_top_level(&reader, at)) != NULL);
-	outline->layout.records = records_of(document, values);
+	if (second != NULL)
+		read_more_lines(&reader, second);
+	outline->layout.records = records_of(document, second != NULL);
 	pfree(reader.containers);
 	MemoryContextDelete(reader.scratch);
 }
