@@ -89,7 +89,9 @@ child_of(XmlReader *reader, Element *parent, DgStep step, const xmlChar *local_n
 	const char *colon = strrchr((const char *) local_name, ':');
 	const char *name = colon ? colon + 1 : (const char *) local_name;
 
-	if (colon != NULL || parent->node->is_map)
+	if (parent->node->is_map)
+		dg_xml_count_key(&reader->parser, (const char *) local_name);
+	else if (colon != NULL)
 		dg_xml_count_name(&reader->parser, (const char *) local_name);
 	open_element(parent);
 	return dg_outline_child(reader->parser.outline, parent->node, step, name, strlen(name));

@@ -20,8 +20,13 @@
 
 #define MAX_HELD_BACK 64
 
-/* Room for the names that are not paths: prefixes, namespaces, entities and instructions. */
-#define MAX_OTHER_NAMES 100000
+/*
+ * Before 2.12, libxml2's table of names stops growing at 4,608 buckets, and time then grows with
+ * the square of the names. So those that are not paths have limits too.
+ */
+#define MAX_OTHER_NAMES 10000
+#define PATHS_PER_OTHER_NAME 10
+#define MAX_MAP_KEYS 100000
 
 /* libxml2's own messages quote the document, and after a stray "<" or "&" that is a value. */
 static const char *const reasons[] = {
@@ -74,19 +79,36 @@ check_for_cancel(DgXmlParser *parser pg_attribute_unused())
 	CHECK_FOR_INTERRUPTS();
 }
 
-/* Before 2.12, libxml2's table of names stops growing, and look-ups in it become slow. */
+static bool
+is_new(DgMap *names, const char *name)
+{
+	if (name == NULL || dg_map_get(names, name) != NULL)
+		return false;
+	dg_map_put(names, pstrdup(name), names);
+	return true;
+}
+
 void
 dg_xml_count_name(DgXmlParser *parser, const char *name)
 {
-	int max_names = parser->outline->limits.max_paths + MAX_OTHER_NAMES;
+	int most = Max(MAX_OTHER_NAMES, parser->outline->limits.max_paths / PATHS_PER_OTHER_NAME);
 
-	if (name == NULL || dg_map_get(&parser->other_names, name) != NULL)
-		return;
-	dg_map_put(&parser->other_names, pstrdup(name), parser);
-	if ((int) parser->other_names.used + parser->outline->path_count > max_names)
+	if (is_new(&parser->other_names, name) && (int) parser->other_names.used > most)
 		dg_fail(DG_PAST_LIMIT,
-				"document has more distinct names than driftguard.max_paths allows (%d)",
-				max_names);
+				"XML document has more distinct prefixes, namespaces, entities and processing "
+				"instructions than driftguard.max_paths allows (%d)",
+				most);
+}
+
+void
+dg_xml_count_key(DgXmlParser *parser, const char *key)
+{
+	int most = parser->outline->limits.max_paths + MAX_MAP_KEYS;
+
+	if (is_new(&parser->map_keys, key) &&
+		(int) parser->map_keys.used + parser->outline->path_count > most)
+		dg_fail(DG_PAST_LIMIT,
+				"document has more distinct names than driftguard.max_paths allows (%d)", most);
 }
 
 static void

@@ -27,6 +27,7 @@ typedef struct DgXmlParser
 	size_t withheld_lines;
 	size_t withheld_line;
 
+	DgMap map_keys;
 	DgMap other_names;
 	const char *other_name; /* the one to count next */
 
@@ -48,8 +49,9 @@ dg_xml_has_failed(const DgXmlParser *parser)
 
 extern void dg_xml_guard(DgXmlParser *parser, void (*work)(DgXmlParser *));
 
-/* Counts a name that libxml2 keeps and that is not a path. Fails past the limit on names. */
+/* These count a name that libxml2 keeps and that is not a path, and fail past a limit. */
 extern void dg_xml_count_name(DgXmlParser *parser, const char *name);
+extern void dg_xml_count_key(DgXmlParser *parser, const char *key);
 
 /* The line of the file that libxml2 has reached. */
 extern size_t dg_xml_line(const DgXmlParser *parser);

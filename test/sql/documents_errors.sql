@@ -64,7 +64,10 @@ FROM unnest(ARRAY['{"a":[1]}', '{"a":[[1]]}', '<a b="1"><c/></a>', E'a,b,c\n', E
     AS document;
 SELECT pg_temp.refusal(format('{"%s": {"a": 1}}', repeat('k', 40000))::bytea);
 SELECT pg_temp.refusal(format('<a>%s</a>', string_agg(format('<p%s:b/>', n), ''))::bytea)
-FROM generate_series(1, 110000) n;
+FROM generate_series(1, 10001) n;
+SELECT drift_infer(format('<a>%s</a>', string_agg(format('<k%s/>', n), '')),
+                   reading => '{"maps": ["a"]}')
+FROM generate_series(1, 100001) n;
 RESET driftguard.max_paths;
 
 CREATE ROLE regress_documents;

@@ -78,8 +78,17 @@ def test_namespaces_count_only_while_they_are_in_scope(capped):
     def declarations(count: int) -> str:
         return " ".join(f'xmlns:p{number}="u"' for number in range(count))
 
-    siblings = "".join(f'<a xmlns:p{number}="u"/>' for number in range(SIZE))
+    siblings = "".join(f'<a xmlns:p{number % 9999}="u"/>' for number in range(SIZE))
     assert paths(f"<o>{siblings}</o>") == ["o", "o.a"]
     assert paths(f"<o {declarations(300)}><a {declarations(200)}/></o>") == ["o", "o.a"]
     with pytest.raises(psycopg2.errors.ProgramLimitExceeded, match="500 namespace declarations"):
         paths(f"<o {declarations(300)}><a {declarations(201)}/></o>")
+
+
+@pytest.mark.parametrize("item", ['<a xmlns:p{}="u"/>', '<a xmlns="u{}"/>', "<a/><?p{}?>"])
+def test_distinct_xml_names_have_a_limit_that_can_be_raised(capped, item):
+    xml = "<o>" + "".join(item.format(number) for number in range(SIZE)) + "</o>"
+    count = "SELECT jsonb_array_length(drift_infer(%s) -> 'columns')"
+    with pytest.raises(psycopg2.errors.ProgramLimitExceeded, match=r"prefixes.*\(10000\)"):
+        capped(count, [xml])
+    assert capped(f"SET driftguard.max_paths = 500000; {count}", [xml]) == 2
