@@ -10,6 +10,7 @@ DATABASE = "documents"
 MB = 1024 * 1024
 SMALL, LARGE = 20 * MB, 200 * MB
 RUNS = 5
+MOST_PREFIXES = 9_999  # with one namespace, they reach the limit on names
 
 JSON_RECORD = (
     '{"id":10482,"placed":"2026-01-31T10:00:00Z","paid":true,"note":null,'
@@ -43,13 +44,13 @@ DOCUMENTS = {
 }
 
 
-def medians(cursor, *queries: str) -> list[float]:
+def medians(cursor, *queries: str, runs: int = RUNS) -> list[float]:
     def processor_milliseconds(query: str) -> float:
         before = int(proc_file(cursor, "schedstat").split()[0])
         cursor.execute(query)
         return (int(proc_file(cursor, "schedstat").split()[0]) - before) / 1e6
 
-    return in_turns(*(partial(processor_milliseconds, query) for query in queries), runs=RUNS)
+    return in_turns(*(partial(processor_milliseconds, query) for query in queries), runs=runs)
 
 
 def store(cursor, name: str, size: int) -> str:
@@ -63,17 +64,18 @@ def store(cursor, name: str, size: int) -> str:
     return f"(SELECT body FROM bench_documents WHERE size = {size})"
 
 
-def peak_megabytes(query: str) -> float:
-    """The peak memory of a new backend that runs the query."""
+def with_peak_megabytes(query: str) -> tuple[object, float]:
+    """The query's value, and the peak memory of a new backend that runs it."""
     cursor = connect(DATABASE)
-    cursor.execute(query)
-    return int(proc_file(cursor, "status").split("VmPeak:")[1].split()[0]) / 1024
+    result = value(cursor, query)
+    return result, int(proc_file(cursor, "status").split("VmPeak:")[1].split()[0]) / 1024
 
 
 def measure_format(cursor, name: str) -> Iterator[Result]:
     small, large = (store(cursor, name, size) for size in (SMALL, LARGE))
     infer_small, infer_large = (f"SELECT drift_infer({d}, '{name}')" for d in (small, large))
-    assert value(cursor, infer_small) == value(cursor, infer_large)
+    shape, peak = with_peak_megabytes(infer_large)
+    assert value(cursor, infer_small) == shape
 
     rival = {
         "json": ("a cast to jsonb", f"SELECT {small}::jsonb IS NULL", 0.6),
@@ -86,14 +88,13 @@ def measure_format(cursor, name: str) -> Iterator[Result]:
     # Fetching is left out: malloc reuses 20 MB, but maps 200 MB afresh each time.
     fetch_small, fetch_large = (f"SELECT strpos({d}, '')" for d in (small, large))
     times = medians(
-        cursor, f"{infer_small};" * 10, infer_large, f"{fetch_small};" * 10, fetch_large
+        cursor, f"{infer_small};" * 10, infer_large, f"{fetch_small};" * 10, fetch_large, runs=3
     )
     small_time, large_time = times[0] - times[2], times[1] - times[3]
     yield Result(f"{name}, 200 MB", "10 times 20 MB", large_time, small_time, "ms", 1.2)
 
-    holding = peak_megabytes(f"SELECT drift_infer('[]'), md5({large})")
-    extra = max(0, peak_megabytes(infer_large) - holding)
-    yield Result(f"{name}, memory beyond 200 MB", "32 MB", extra, 32, "MB", 1)
+    _, holding = with_peak_megabytes(f"SELECT drift_infer('[]'), strpos({large}, '')")
+    yield Result(f"{name}, memory beyond 200 MB", "32 MB", max(0, peak - holding), 32, "MB", 1)
 
 
 def measure_renames(cursor) -> Result:
@@ -115,19 +116,29 @@ def measure_growth(cursor) -> Iterator[Result]:
 
     def dotted_key(size: int) -> str:
         shapes = (f"drift_infer(repeat('a.', {size}) || '{last}=1', 'kv')" for last in "bc")
-        return f"SELECT drift_compare({', '.join(shapes)})"
+        return f"SELECT drift_compare({', '.join(shapes)}) IS NULL"
 
-    def namespaces(size: int) -> str:
-        return f"""
-            SELECT drift_infer('<o>' || string_agg(format('<p%1$s:a xmlns:p%1$s="u"/>', n), '')
-                               || '</o>')
-            FROM generate_series(1, {size}) n"""
+    def declarations(prefixes: int, size: int) -> str:
+        items = "".join(f'<p{n % prefixes}:a xmlns:p{n % prefixes}="u"/>' for n in range(size))
+        cursor.execute("INSERT INTO bench_documents VALUES (%s, %s)", [size, f"<o>{items}</o>"])
+        return f"PERFORM drift_infer(body) FROM bench_documents WHERE size = {size};"
+
+    def accepted(size: int) -> str:
+        return f"DO $$ BEGIN {declarations(min(size, MOST_PREFIXES), size)} END $$"
+
+    def refused(size: int) -> str:
+        return (f"DO $$ BEGIN {declarations(size, size)} RAISE 'it was accepted';"
+                " EXCEPTION WHEN program_limit_exceeded THEN END $$")
 
     for work, query, size in [
         ("dots in one key", dotted_key, 40_000),
-        ("namespace declarations", namespaces, 10_000),
+        ("dots in one key", dotted_key, 400_000),
+        ("distinct XML prefixes", accepted, MOST_PREFIXES),
+        ("namespace declarations", accepted, 200_000),
+        ("distinct XML prefixes, refused", refused, 200_000),
     ]:
-        times = medians(cursor, query(size), f"{query(size // 10)};" * 10)
+        cursor.execute("TRUNCATE bench_documents")
+        times = medians(cursor, query(size), f"{query(size // 10)};" * 10, runs=9)
         yield Result(f"{size:,} {work}", f"10 times {size // 10:,}", *times, "ms", 1.2)
 
 

@@ -11,7 +11,8 @@ import importlib
 from measure import connect, value
 
 BENCHMARKS = [
-    "checks", "expressions", "guard", "migrations", "growth", "documents", "webhook", "observing",
+    "checks", "expressions", "guard", "migrations", "growth", "documents", "files", "webhook",
+    "observing",
 ]
 
 
