@@ -145,3 +145,13 @@ def test_define_takes_a_sample_that_names_its_schema(db, tmp_path):
     schema = write(tmp_path / "b.json", '{"$schema": "x", "properties": {}}')
     driftguard(db, "define", "b", schema, "--file-format", "json")
     assert names(db) == ["a", "b"]
+
+
+def test_the_plan_knows_a_function_and_a_contract_that_two_files_have(db, tmp_path):
+    db.execute("CREATE FUNCTION one() RETURNS int RETURN 1; SELECT drift_capture_function('one()')")
+    first, second = (write(tmp_path / name, export(db)) for name in ("a.json", "b.json"))
+
+    result = driftguard(db, "import", first, second)
+
+    assert result.stdout.splitlines()[0] == "one: version 1, on public.one(), mode enforce"
+    assert f"{second}: [one] is in {first} too" in result.stderr

@@ -20,7 +20,7 @@
 
 #define PRUNE_SQL                                                                                  \
 	"SELECT @extschema@.drift_drop(name) FROM (SELECT json_array_elements_text($1::json)"          \
-	" EXCEPT SELECT json_array_elements_text($2::json) ORDER BY 1) AS lacking (name)"
+	" EXCEPT SELECT json_object_keys($2::json) ORDER BY 1) AS lacking (name)"
 
 static const char *schema;
 static const char *tag;
@@ -49,7 +49,18 @@ model_name(const char *path)
 	return dg_sprintf("%.*s", (int) (suffix - name), name);
 }
 
-/* Adds the names of the file's contracts. False if it has neither a contract nor a watch. */
+static void
+add_name(json_object *names, const char *name, const char *path)
+{
+	const char *earlier = dg_json_text(names, name);
+
+	if (earlier != NULL && strcmp(earlier, path) != 0)
+		dg_log("%s: [%s] is in %s too, and the later file can replace what that one says", path,
+			   name, earlier);
+	json_object_object_add(names, name, json_object_new_string(path));
+}
+
+/* Maps the names of the file's contracts to it. False if it has neither a contract nor a watch. */
 static bool
 import_file(DgDatabase *database, const char *path, json_object *names)
 {
@@ -71,7 +82,7 @@ import_file(DgDatabase *database, const char *path, json_object *names)
 		dg_fatal("%s: %s", path, database->error);
 	database->notice_subject = NULL;
 	for (int i = 0; i < PQntuples(result); i++)
-		json_object_array_add(names, json_object_new_string(PQgetvalue(result, i, 0)));
+		add_name(names, PQgetvalue(result, i, 0), path);
 	has_content = PQntuples(result) > 0 || strstr(text.data, "\"watches\"") != NULL;
 	PQclear(result);
 	free(model);
@@ -110,7 +121,7 @@ run_import(DgArguments paths)
 		dg_fatal("--tag goes with --prune");
 
 	database = dg_connect();
-	names = dg_allocated(json_object_new_array());
+	names = dg_allocated(json_object_new_object());
 	dg_execute(database, "BEGIN", DG_NO_PARAMETERS);
 
 	/* The planner overrates the plan's query, and compiling it would take seconds. */

@@ -1,5 +1,5 @@
 -- What an import changed, by the export $1 that was taken before it: a row for each contract that
--- the JSON array $2 names, and for each other contract or watch that differs.
+-- is a key of the JSON object $2, and for each other contract or watch that differs.
 WITH entry AS (
     SELECT side, section = 'watches' AS is_watch, item::jsonb,
            coalesce(item ->> 'name', item ->> 'schema') AS name
@@ -15,7 +15,9 @@ SELECT is_watch, pair.name, c.version, c.relation, new ->> 'mode' AS mode,
             WHEN old = new THEN 'unchanged' ELSE 'changed' END AS action,
        -- Not by to_regclass(), which needs a right on the schema.
        c.relation IN (SELECT relnamespace::regnamespace || '.' || quote_ident(relname)
-                      FROM pg_class) AS is_built,
+                      FROM pg_class)
+           OR c.relation IN (SELECT pronamespace::regnamespace || '.' || quote_ident(proname) || '()'
+                             FROM pg_proc) AS is_built,
        CASE WHEN old <> new THEN (
            WITH old_column AS (
                SELECT item ->> 'name' AS name, item, place
@@ -60,5 +62,5 @@ SELECT is_watch, pair.name, c.version, c.relation, new ->> 'mode' AS mode,
 FROM pair
 LEFT JOIN driftguard.contracts AS c ON c.name = pair.name AND NOT is_watch
 WHERE old IS DISTINCT FROM new
-   OR NOT is_watch AND pair.name IN (SELECT json_array_elements_text($2::json))
+   OR NOT is_watch AND pair.name IN (SELECT json_object_keys($2::json))
 ORDER BY is_watch, pair.name COLLATE "C"
