@@ -102,8 +102,9 @@ read_export(const char *text, const char *schema)
 	if (schema != NULL)
 		ereport(
 			NOTICE,
-			errmsg("schema \"%s\" does not place the contracts: an export names its own relations",
-				   schema));
+			errmsg(
+				"an export gives the schema of each relation, so \"%s\" is not used as a default",
+				schema));
 	return dg_native_read(text);
 }
 

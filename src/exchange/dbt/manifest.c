@@ -203,8 +203,9 @@ dg_dbt_manifest_read(const DgYaml *root, const char *schema)
 	if (schema != NULL)
 		ereport(
 			NOTICE,
-			errmsg("schema \"%s\" does not place the contracts: a manifest names its own relations",
-				   schema));
+			errmsg(
+				"a manifest gives the schema of each relation, so \"%s\" is not used as a default",
+				schema));
 
 	/* Models come first, since a source often names a relation that the project builds. */
 	find_relations(&reader, nodes);
