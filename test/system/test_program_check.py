@@ -263,3 +263,31 @@ def test_migration_spares_a_busy_or_large_table(db):
     assert "lock timeout" in error_of(
         db, "check", "-m", "-", "--lock-timeout", "10ms", input="DROP TABLE orders"
     )
+
+
+def test_by_schema_and_tag(db):
+    db.execute("""
+        CREATE SCHEMA "Sales";
+        CREATE TABLE "Sales".a (id int); CREATE TABLE "Sales".b (id int); CREATE TABLE c (id int);
+        CREATE TABLE "Sales".gone ();
+        SELECT drift_capture('"Sales".a', 'a'), drift_capture('"Sales".b', 'b'), drift_capture('c'),
+               drift_capture('"Sales".gone', 'gone', 'track'),
+               drift_define('feed', drift_shape('c')),
+               drift_alter('b', tags => '{pii}'), drift_alter('c', tags => '{pii,old}'),
+               drift_alter('feed', tags => '{pii}');
+    """)
+    db.execute('DROP TABLE "Sales".gone')
+    unguarded(db, "ALTER TABLE c DROP id")
+
+    def checked(*options, **more):
+        return [result["name"] for result in results(db, "check", *options, **more)]
+
+    assert checked("--schema", "Sales") == ["a", "b"]
+    assert checked("--schema", "Sales", "--tag", "pii") == ["b"]
+    assert db.execute("SELECT FROM driftguard.events WHERE contract = 'c'") == []
+    assert checked("--tag", "pii", code=1) == ["b", "c"]
+    assert checked("-n", "Sales", "-n", "public", "--tag", "pii", code=1) == ["b", "c"]
+    assert checked("--tag", "old", "-m", "-", input='DROP TABLE "Sales".a') == ["c"]
+    assert 'has the tag "pie"' in error_of(db, "check", "--tag", "pii", "--tag", "pie")
+    assert "nothing to check" in error_of(db, "check", "-n", "Sales", "--tag", "old")
+    assert "--schema and --tag" in error_of(db, "check", "a", "--tag", "pii")

@@ -8,6 +8,7 @@
 #include "program/commands/document.h"
 #include "program/commands/findings.h"
 #include "program/commands/migration.h"
+#include "program/commands/selection.h"
 #include "program/commands/status.h"
 #include "program/support/assets.h"
 #include "program/support/terminal.h"
@@ -27,6 +28,13 @@
 	"SELECT pg_catalog.json_agg(tried)"                                                            \
 	" FROM @extschema@.drift_try_report($1::text, $2::boolean, $3::text) AS tried"
 
+/* The contracts that a check of everything covers, which leaves out most retired ones. */
+#define CHECKED_SQL                                                                                \
+	"SELECT json_build_object('name', name, 'schema', (parse_ident(relation, false))[1],"          \
+	" 'tags', tags) FROM driftguard.contracts"                                                     \
+	" WHERE name IN (SELECT contract FROM @extschema@.drift_check()) ORDER BY name"
+
+static DgContractFilter filter;
 static DgArguments files;
 static DgArguments migrations;
 static DgDocumentOptions document_options;
@@ -40,6 +48,9 @@ static const DgOption options[] = {
 	{"file", 'f', "FILE", "check a document; may be repeated", .values = &files},
 	{"migration", 'm', "FILE", "try a migration and roll it back; may be repeated",
 	 .values = &migrations},
+	{"schema", 'n', "NAME", "only contracts in this schema; may be repeated",
+	 .values = &filter.schemas},
+	{"tag", 0, "TAG", "only contracts with this tag; may be repeated", .values = &filter.tags},
 	{"tests", 0, NULL, "also run the contracts' tests on the rows", .flag = &runs_tests},
 	{"fail-on", 0, "WHEN", DG_FAIL_ON_HELP, .value = &finding_options.fail_on},
 	{"format", 0, "FORMAT", DG_FORMAT_HELP, .value = &finding_options.format},
@@ -240,12 +251,33 @@ check_migration(DgDatabase *database, DgArguments contracts)
 	return findings;
 }
 
+static bool
+is_filtered(void)
+{
+	return filter.schemas.count + filter.tags.count > 0;
+}
+
+static json_object *
+filtered_contracts(DgDatabase *database)
+{
+	json_object *all;
+
+	/* Read only, so that drift in the other contracts is not recorded. */
+	dg_execute(database, "BEGIN READ ONLY", DG_NO_PARAMETERS);
+	all = dg_json_rows(dg_run_query(database, CHECKED_SQL, DG_NO_PARAMETERS));
+	dg_execute(database, "COMMIT", DG_NO_PARAMETERS);
+	return dg_select_contracts(all, filter);
+}
+
 static void
 check_options(DgArguments contracts)
 {
 	dg_check_finding_options(finding_options);
 	if (files.count > 0 && migrations.count > 0)
 		dg_fatal("--file and --migration cannot be used together");
+	if (is_filtered() && contracts.count + files.count > 0)
+		dg_fatal(
+			"--schema and --tag pick contracts on relations, so they go with neither a contract's name nor --file");
 	if (files.count > 0 && contracts.count == 0)
 		dg_fatal("--file needs a contract to check against: driftguard check CONTRACT --file FILE");
 	if (files.count == 0 && dg_has_document_options(document_options))
@@ -260,6 +292,7 @@ static int
 run_check(DgArguments contracts)
 {
 	DgDatabase *database;
+	json_object *selected = NULL;
 	json_object *findings;
 
 	check_options(contracts);
@@ -267,12 +300,20 @@ run_check(DgArguments contracts)
 	if (files.count == 0)
 		dg_warn_if_guard_is_off(database);
 	dg_check_document_options(database, document_options);
+	if (is_filtered())
+	{
+		selected = filtered_contracts(database);
+		contracts = dg_members_named(selected, "name");
+	}
 	dg_use_own_search_path(database);
 	findings = migrations.count > 0
 				   ? check_migration(database, contracts)
 				   : check_relations_or_files(database, contracts, !records_nothing);
 	for (size_t i = 0; runs_tests && i < json_object_array_length(findings); i++)
 		run_tests(database, json_object_array_get_idx(findings, i));
+	if (selected != NULL)
+		free(contracts.items);
+	json_object_put(selected);
 	dg_disconnect(database);
 	return dg_write_findings(findings, "check", finding_options);
 }
