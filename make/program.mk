@@ -37,6 +37,8 @@ $(CLI_OBJS): %.o: %.c $(TOP)/driftguard.control
 	@$(MKDIR_P) $(@D)
 	$(CC) $(CLI_CFLAGS) $(COPT) -pthread $(CLI_CPPFLAGS) -MMD -MP -c -o $@ $<
 
+src/program/support/private_server.o: CLI_CPPFLAGS += -DDG_SERVER_BINDIR='"$(bindir)"'
+
 # Each asset becomes a string, which support/assets.h declares: report.sql is dg_report_sql.
 $(CLI_ASSET_OBJS): %.o: $(TOP)/%
 	@$(MKDIR_P) $(@D)

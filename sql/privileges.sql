@@ -35,6 +35,7 @@ BEGIN
                          OR proname LIKE 'api\_%'
                          OR proname LIKE 'visible\_%'
                          OR proname IN ('report_items', 'severity_rank',
+                                        'file_contracts', 'compare_contract_files',
                                         'is_replicated_change', 'store_publications')
                     THEN 'PUBLIC' END,
                false

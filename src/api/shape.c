@@ -6,6 +6,7 @@
 #include "core/compare/diff.h"
 #include "core/compare/fingerprint.h"
 #include "core/compare/report.h"
+#include "judge/deprecation.h"
 #include "server/shape_json.h"
 
 PG_FUNCTION_INFO_V1(drift_shape);
@@ -67,7 +68,7 @@ compare_arguments(FunctionCallInfo fcinfo)
 	if (missing != NULL)
 		return dg_diff_missing(missing);
 	source->rules = dg_rules_merge(source->rules, rules);
-	return dg_diff(source, target, NULL);
+	return dg_allow_lapsed(dg_diff(source, target, NULL));
 }
 
 Datum

@@ -70,7 +70,7 @@ def test_unreachable_database(db, tmp_path, every_command):
 def test_database_without_the_extension(db, every_command):
     db.execute("DROP EXTENSION driftguard")
     for command in every_command:
-        assert 'run "CREATE EXTENSION driftguard"' in error_of(db, *command)
+        assert 'run "CREATE EXTENSION driftguard"' in error_of(db, *command, "-d", db.name)
 
 
 def test_an_outsider_never_gets_an_empty_success(db):

@@ -20,6 +20,8 @@ CALLS = {
         f"drift_compare({SHAPE}, {SHAPE})",
         "drift_infer('id=1', 'kv')",
         "drift_infer('id=1', 'kv', encoding => 'UTF8')",
+        "driftguard.file_contracts('models: []')",
+        "driftguard.compare_contract_files('models: []', 'models: []')",
         "driftguard.report_items('{}')",
         "driftguard.visible_org('viewer')",
         "driftguard.is_replicated_change()",

@@ -49,6 +49,8 @@ static const struct
 	[DG_COLUMN_ADDED] = {"column_added", DG_ADDED, 5, DG_TRIVIAL, false},
 	[DG_OBJECT_ADDED] = {"object_added", DG_ADDED, 5, DG_TRIVIAL, false},
 	[DG_LABEL_ADDED] = {"label_added", DG_ADDED, 5, DG_TRIVIAL, false},
+	[DG_CONTRACT_DROPPED] = {"contract_dropped", DG_REMOVED, 100, DG_MAJOR, true},
+	[DG_CONTRACT_WEAKENED] = {"contract_weakened", DG_CHANGED, 20, DG_MAJOR, true},
 };
 
 const char *const dg_category_names[] = {[DG_ADDED] = "added",

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "program/commands/findings.h"
 #include "program/support/terminal.h"
 
 /* It runs on the user's search_path, where a contract may be named by its relation. */
@@ -29,32 +30,6 @@ reading_of(DgDocumentOptions options)
 	if (options.encoding != NULL)
 		json_object_object_add(reading, "encoding", json_object_new_string(options.encoding));
 	return reading;
-}
-
-/* Replaces a finding's report by its changes, as drift_diff() gives them. */
-static void
-list_changes(json_object *finding)
-{
-	static const char *const categories[] = {"removed", "changed", "renamed", "added"};
-	json_object *report = json_object_object_get(finding, "report");
-	json_object *changes = dg_allocated(json_object_new_array());
-
-	for (int c = 0; c < DG_LENGTH_OF(categories); c++)
-	{
-		json_object *items = json_object_object_get(report, categories[c]);
-
-		for (size_t i = 0; i < json_object_array_length(items); i++)
-		{
-			json_object *change = json_object_get(json_object_array_get_idx(items, i));
-
-			json_object_object_del(change, "confidence");
-			json_object_object_del(change, "severity");
-			json_object_object_add(change, "category", json_object_new_string(categories[c]));
-			json_object_array_add(changes, change);
-		}
-	}
-	json_object_object_del(finding, "report");
-	json_object_object_add(finding, "changes", changes);
 }
 
 /* Why the finding's file could not be read, or NULL. */
@@ -87,7 +62,7 @@ check_document(DgDatabase *database, DgArguments contracts, DgNamedFile file, js
 		{
 			json_object *finding = json_object_get(json_object_array_get_idx(rows, i));
 
-			list_changes(finding);
+			dg_list_changes(finding);
 			json_object_object_add(by_name, dg_json_text(finding, "name"), finding);
 		}
 		json_object_put(rows);

@@ -5,13 +5,23 @@
 
 #include "program/commands/check_files.h"
 #include "program/commands/commands.h"
+#include "program/commands/comparer.h"
 #include "program/commands/document.h"
 #include "program/commands/findings.h"
 #include "program/support/assets.h"
+#include "program/support/file.h"
 #include "program/support/terminal.h"
 
 #define CHECK_RULES_SQL                                                                            \
 	"SELECT @extschema@.drift_compare('{\"columns\": []}', '{\"columns\": []}', $1::jsonb)"
+#define IS_EXPORT_SQL                                                                              \
+	"SELECT WHERE $1::jsonb @> '{\"origin\": \"json\", \"columns\": [{\"name\": \"driftguard_export\"}]}'"
+#define COMPARE_DOCUMENTS_SQL                                                                      \
+	"SELECT json_build_object('name', $4::text, 'file', $5::text,"                                 \
+	" 'report', @extschema@.drift_compare($1::jsonb, $2::jsonb, $3::jsonb))"
+#define COMPARE_EXPORTS_SQL                                                                        \
+	"SELECT row_to_json(compared) FROM driftguard.compare_contract_files($1, $2, $3) AS compared"
+#define READ_EXPORT_SQL "SELECT count(*) FROM driftguard.file_contracts($1)"
 
 static DgArguments schemas;
 static const char *contract;
@@ -44,65 +54,154 @@ is_connection_string(const char *argument)
 	return strstr(argument, "://") != NULL || (starts_with_setting && access(argument, F_OK) != 0);
 }
 
+/* Apart, so that the error names the option, and even if no two relations share a name. */
+static void
+check_rules(DgDatabase *database)
+{
+	if (!dg_try_execute(database, CHECK_RULES_SQL, DG_PARAMETERS(DG_AS_TEXT(rules))))
+		dg_fatal("--rules: %s", database->error);
+}
+
+/* There is no contract here, so the message that speaks of one is replaced. */
+static json_object *
+without_a_contract(json_object *findings)
+{
+	for (size_t i = 0; i < json_object_array_length(findings); i++)
+	{
+		json_object *changes =
+			json_object_object_get(json_object_array_get_idx(findings, i), "changes");
+
+		for (size_t c = 0; c < json_object_array_length(changes); c++)
+		{
+			json_object *change = json_object_array_get_idx(changes, c);
+			const char *code = dg_json_text(change, "code");
+			bool is_column = strcmp(code, "column_added") == 0;
+			char *message;
+
+			if (!is_column && strcmp(code, "object_added") != 0)
+				continue;
+			message = dg_sprintf(is_column ? "column '%s' is new" : "%s is new",
+								 dg_json_text(change, "path"));
+			json_object_object_add(change, "message", json_object_new_string(message));
+			free(message);
+		}
+	}
+	return findings;
+}
+
 static json_object *
 compare_shapes(DgDatabase *database, const char *expected, const char *actual)
 {
-	/* Apart, so that the error names the option, and even if no two relations share a name. */
-	if (!dg_try_execute(database, CHECK_RULES_SQL, DG_PARAMETERS(DG_AS_TEXT(rules))))
-		dg_fatal("--rules: %s", database->error);
+	check_rules(database);
 	dg_progress("Comparing");
 	return dg_json_rows(
 		dg_run_query(database, dg_compare_sql,
 					 DG_PARAMETERS(DG_AS_TEXT(expected), DG_AS_TEXT(actual), DG_AS_TEXT(rules))));
 }
 
-static char *
-shape_of_file(DgDatabase *database, const char *path)
+typedef struct File
 {
-	DgDocuments documents = dg_open_documents(path);
+	DgDocuments documents;
 	char *shape;
+	bool is_export;
+} File;
 
-	dg_require_unpacked(&documents);
-	if (documents.unpacked.count > 1)
+static void
+infer_shape(DgDatabase *database, File *file)
+{
+	PGresult *result;
+
+	file->shape = dg_infer_shape(database, &file->documents, 0, document_options);
+	result = dg_run_query(database, IS_EXPORT_SQL, DG_PARAMETERS(DG_AS_TEXT(file->shape)));
+	file->is_export = PQntuples(result) > 0;
+	PQclear(result);
+}
+
+static json_object *
+compare_documents(DgDatabase *database, const File files[2])
+{
+	char *names[2] = {dg_escaped(files[0].documents.path), dg_escaped(files[1].documents.path)};
+	PGresult *result =
+		dg_run_query(database, COMPARE_DOCUMENTS_SQL,
+					 DG_PARAMETERS(DG_AS_TEXT(files[0].shape), DG_AS_TEXT(files[1].shape),
+								   DG_AS_TEXT(rules), DG_AS_TEXT(names[0]), DG_AS_TEXT(names[1])));
+
+	free(names[0]);
+	free(names[1]);
+	return without_a_contract(dg_findings_from_reports(result));
+}
+
+static DgBytes
+text_of(const File *file)
+{
+	DgNamedFile content = file->documents.unpacked.files[0];
+	DgBytes bytes = {0};
+
+	dg_bytes_append(&bytes, content.bytes, content.length);
+	return dg_as_text(file->documents.path, bytes);
+}
+
+static json_object *
+compare_exports(DgDatabase *database, const File files[2])
+{
+	DgBytes texts[2] = {text_of(&files[0]), text_of(&files[1])};
+	DgDatabase *able =
+		database->is_updated ? database : dg_connect_to_comparer((DgComparerNeeds){0});
+	PGresult *result = dg_try_query(
+		able, COMPARE_EXPORTS_SQL,
+		DG_PARAMETERS(DG_AS_TEXT(texts[0].data), DG_AS_TEXT(texts[1].data), DG_AS_TEXT(rules)));
+
+	/* Reading each by itself tells which of them is at fault. */
+	for (int i = 0; result == NULL && i < 2; i++)
+		if (!dg_try_execute(able, READ_EXPORT_SQL, DG_PARAMETERS(DG_AS_TEXT(texts[i].data))))
+			dg_fatal("%s: %s", files[i].documents.path, able->error);
+	if (result == NULL)
+		dg_fatal("%s", able->error);
+	if (able != database)
+		dg_disconnect(able);
+	dg_bytes_free(&texts[0]);
+	dg_bytes_free(&texts[1]);
+	return dg_findings_from_reports(result);
+}
+
+static void
+open_file(const char *path, File *file)
+{
+	if (strcmp(path, "-") != 0 && access(path, F_OK) != 0)
+		dg_fatal("there is no file %s; a database is written as dbname=NAME", path);
+	file->documents = dg_open_documents(path);
+	dg_require_unpacked(&file->documents);
+	if (file->documents.unpacked.count > 1)
 		dg_fatal("%s holds %d files, and compare takes one on each side", path,
-				 documents.unpacked.count);
-	shape = dg_infer_shape(database, &documents, 0, document_options);
-	dg_close_documents(&documents);
-	return shape;
+				 file->documents.unpacked.count);
 }
 
 static json_object *
 compare_files(char *const paths[2])
 {
-	char *shapes[2];
+	File files[2];
 	DgDatabase *database;
 	json_object *findings;
-	json_object *finding;
 
-	if (schemas.count > 0)
-		dg_fatal("--schema is for databases, not for files");
 	for (int i = 0; i < 2; i++)
-		if (strcmp(paths[i], "-") != 0 && access(paths[i], F_OK) != 0)
-			dg_fatal("there is no file %s; a database is written as dbname=NAME", paths[i]);
-
-	database = dg_connect();
+		open_file(paths[i], &files[i]);
+	database = contract != NULL
+				   ? dg_connect()
+				   : dg_connect_to_comparer((DgComparerNeeds){.takes_first_release = true});
 	dg_check_document_options(database, document_options);
+	check_rules(database);
+	for (int i = 0; i < 2; i++)
+		infer_shape(database, &files[i]);
+	if (files[0].is_export != files[1].is_export)
+		dg_fatal("%s is an export of contracts, and %s is not", paths[files[1].is_export],
+				 paths[files[0].is_export]);
+
+	dg_progress("Comparing");
+	findings = (files[0].is_export ? compare_exports : compare_documents)(database, files);
 	for (int i = 0; i < 2; i++)
 	{
-		char *shape = shape_of_file(database, paths[i]);
-
-		shapes[i] = dg_sprintf("{\"\": %s}", shape);
-		free(shape);
-	}
-	findings = compare_shapes(database, shapes[0], shapes[1]);
-	finding = json_object_array_get_idx(findings, 0);
-	for (int i = 0; i < 2; i++)
-	{
-		char *name = dg_escaped(paths[i]);
-
-		json_object_object_add(finding, i == 0 ? "name" : "file", json_object_new_string(name));
-		free(name);
-		free(shapes[i]);
+		dg_close_documents(&files[i].documents);
+		free(files[i].shape);
 	}
 	dg_disconnect(database);
 	return findings;
@@ -216,6 +315,8 @@ run_compare(DgArguments sides)
 		dg_fatal("compare takes two files, or two connection strings such as dbname=shop");
 	if (are_databases && contract != NULL)
 		dg_fatal("--contract is for files, not for databases");
+	if (!are_databases && schemas.count > 0)
+		dg_fatal("--schema is for databases, not for files");
 	dg_check_finding_options(finding_options);
 	if (contract != NULL)
 		findings = compare_with_contract(sides);

@@ -31,6 +31,45 @@ typedef struct Outcome
 static const char *const threshold_names[] = {"violation", "warning", "breaking", "any", NULL};
 static const char *const format_names[] = {"text", "json", "junit", NULL};
 
+void
+dg_list_changes(json_object *finding)
+{
+	static const char *const verdict[] = {"result", "score", "severity", "violated"};
+	static const char *const categories[] = {"removed", "changed", "renamed", "added"};
+	json_object *report = json_object_object_get(finding, "report");
+	json_object *changes = dg_allocated(json_object_new_array());
+
+	for (int i = 0; i < DG_LENGTH_OF(verdict); i++)
+		json_object_object_add(finding, verdict[i],
+							   json_object_get(json_object_object_get(report, verdict[i])));
+	for (int c = 0; c < DG_LENGTH_OF(categories); c++)
+	{
+		json_object *items = json_object_object_get(report, categories[c]);
+
+		for (size_t i = 0; i < json_object_array_length(items); i++)
+		{
+			json_object *change = json_object_get(json_object_array_get_idx(items, i));
+
+			json_object_object_del(change, "confidence");
+			json_object_object_del(change, "severity");
+			json_object_object_add(change, "category", json_object_new_string(categories[c]));
+			json_object_array_add(changes, change);
+		}
+	}
+	json_object_object_del(finding, "report");
+	json_object_object_add(finding, "changes", changes);
+}
+
+json_object *
+dg_findings_from_reports(PGresult *result)
+{
+	json_object *findings = dg_json_rows(result);
+
+	for (size_t i = 0; i < json_object_array_length(findings); i++)
+		dg_list_changes(json_object_array_get_idx(findings, i));
+	return findings;
+}
+
 static int
 count_changes(const json_object *finding)
 {

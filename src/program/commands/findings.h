@@ -20,6 +20,12 @@ typedef struct DgFindingOptions
 	const char *format;
 } DgFindingOptions;
 
+/* Replaces a finding's "report" by its verdict and its changes, as drift_diff() gives them. */
+extern void dg_list_changes(json_object *finding);
+
+/* An array of findings from JSON rows that have a name and a report. Clears the result. */
+extern json_object *dg_findings_from_reports(PGresult *result);
+
 /* Exits on a wrong value, so that it is known before any work is done. */
 extern void dg_check_finding_options(DgFindingOptions options);
 

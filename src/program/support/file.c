@@ -101,9 +101,8 @@ starts_with(const DgBytes *text, const char *mark)
 }
 
 DgBytes
-dg_read_text_file(const char *path)
+dg_as_text(const char *path, DgBytes text)
 {
-	DgBytes text = dg_read_file(path);
 	bool is_utf16 = starts_with(&text, "\xff\xfe") || starts_with(&text, "\xfe\xff");
 
 	convert_to_utf8(path, is_utf16 ? "UTF-16" : "UTF-8", &text);
@@ -117,6 +116,12 @@ dg_read_text_file(const char *path)
 	if (text.length > 0 && memchr(text.data, '\0', text.length) != NULL)
 		dg_fatal("%s is not a text file: it holds a zero byte", path);
 	return text;
+}
+
+DgBytes
+dg_read_text_file(const char *path)
+{
+	return dg_as_text(path, dg_read_file(path));
 }
 
 void

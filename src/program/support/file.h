@@ -18,6 +18,9 @@ extern DgBytes dg_read_file(const char *path);
 /* A text file as UTF-8, without its byte-order mark. Failure is fatal. */
 extern DgBytes dg_read_text_file(const char *path);
 
+/* The same for bytes that were read already, which it takes over. */
+extern DgBytes dg_as_text(const char *path, DgBytes text);
+
 /* Failure is fatal. */
 extern void dg_write_file(const char *path, const char *bytes, size_t length);
 

@@ -61,7 +61,7 @@ dg_fatal(const char *format, ...)
 
 	/* Not exit(), whose handlers would tear libraries down under other threads. */
 	fflush(stderr);
-	_Exit(DG_EXIT_ERROR);
+	quick_exit(DG_EXIT_ERROR);
 }
 
 void *
