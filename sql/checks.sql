@@ -5,6 +5,13 @@ CREATE FUNCTION drift_shape(relation regclass, include text[] = '{}')
     AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION drift_shape IS 'The live shape of a table or view';
 
+CREATE FUNCTION driftguard.described_shapes(description text, functions jsonb = NULL)
+    RETURNS TABLE (schema text, name text, relation text, contract_name text, kind text, id oid,
+                   shape jsonb)
+    AS 'MODULE_PATHNAME', 'dg_described_shapes' LANGUAGE c STABLE;
+COMMENT ON FUNCTION driftguard.described_shapes IS
+    'The shapes of another database, from the catalog rows that the program read there';
+
 CREATE FUNCTION drift_compare(source jsonb, target jsonb, rules jsonb = '{}')
     RETURNS jsonb
     AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE;

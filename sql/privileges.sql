@@ -34,7 +34,7 @@ BEGIN
                CASE WHEN proname LIKE 'drift\_%' OR proname LIKE 'service\_%'
                          OR proname LIKE 'api\_%'
                          OR proname LIKE 'visible\_%'
-                         OR proname IN ('report_items', 'severity_rank',
+                         OR proname IN ('report_items', 'severity_rank', 'described_shapes',
                                         'file_contracts', 'compare_contract_files',
                                         'is_replicated_change', 'store_publications')
                     THEN 'PUBLIC' END,

@@ -9,21 +9,22 @@
 #include "catalog/attribute.h"
 #include "catalog/column.h"
 #include "catalog/constraint.h"
+#include "catalog/described/rows.h"
 #include "catalog/expression.h"
 #include "catalog/indexes.h"
+#include "catalog/lookup.h"
 #include "catalog/relation.h"
 #include "server/compat.h"
-#include "server/scan.h"
 
 /* Every primary key, unique or exclusion constraint has an index, so pg_index alone lists them all.
  */
 static void
 read_index_constraints(DgReading *reading, DgConstraints *constraints)
 {
-	DgScan scan = reading->swept ? reading->swept->indexes
-								 : dg_scan_by_oid(reading->catalog->snapshot, IndexRelationId,
-												  IndexIndrelidIndexId, Anum_pg_index_indrelid,
-												  reading->relation->oid);
+	DgScan scan = reading->swept
+					  ? reading->swept->indexes
+					  : dg_catalog_scan(reading->catalog, IndexRelationId, IndexIndrelidIndexId,
+										Anum_pg_index_indrelid, reading->relation->oid);
 	HeapTuple row;
 
 	while ((row = dg_scan_next(&scan)) != NULL)
@@ -39,7 +40,7 @@ is_partition_helper(DgCatalog *catalog, Form_pg_constraint key)
 
 	if (!OidIsValid(key->conparentid))
 		return false;
-	parent = dg_scan_object(catalog->snapshot, ConstraintRelationId, key->conparentid);
+	parent = dg_catalog_object(catalog, ConstraintRelationId, key->conparentid);
 	return parent != NULL && parent->confrelid != key->confrelid;
 }
 
@@ -63,13 +64,14 @@ action_of(char stored)
 }
 
 static void
-read_options(Form_pg_constraint stored, DgConstraint *key)
+read_options(const DgCatalog *catalog, Form_pg_constraint stored, DgConstraint *key)
 {
 	key->options[DG_ON_UPDATE] = action_of(stored->confupdtype);
 	key->options[DG_ON_DELETE] = action_of(stored->confdeltype);
 	if (stored->confmatchtype == FKCONSTR_MATCH_FULL)
 		key->options[DG_MATCH] = DG_MATCH_FULL;
-	if (dg_has_period(stored))
+	if (catalog->described ? dg_id_map_get(catalog->described->periods, stored->oid) != NULL
+						   : dg_has_period(stored))
 		key->options[DG_PERIOD] = DG_YES;
 	if (stored->condeferrable)
 		key->options[DG_DEFERRABLE] = DG_YES;
@@ -97,7 +99,7 @@ add_foreign_key(DgReading *reading, const DgScan *scan, HeapTuple row, DgConstra
 	key.referenced_columns =
 		dg_key_columns(dg_catalog_columns(reading->catalog, referenced->oid, false),
 					   dg_scan_column(scan, row, Anum_pg_constraint_confkey));
-	read_options(stored, &key);
+	read_options(reading->catalog, stored, &key);
 	if (cleared != 0)
 		key.on_delete_columns = dg_key_columns(reading->columns, cleared);
 	DG_APPEND(*constraints, key);
@@ -188,9 +190,9 @@ dg_catalog_constraints(DgReading *reading)
 {
 	DgScan scan = reading->swept
 					  ? reading->swept->constraints
-					  : dg_scan_by_oid(reading->catalog->snapshot, ConstraintRelationId,
-									   ConstraintRelidTypidNameIndexId, Anum_pg_constraint_conrelid,
-									   reading->relation->oid);
+					  : dg_catalog_scan(reading->catalog, ConstraintRelationId,
+										ConstraintRelidTypidNameIndexId,
+										Anum_pg_constraint_conrelid, reading->relation->oid);
 	DgConstraints constraints = {0};
 	HeapTuple row;
 

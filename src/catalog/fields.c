@@ -10,9 +10,9 @@
 
 #include "catalog/column.h"
 #include "catalog/fields.h"
+#include "catalog/lookup.h"
 #include "catalog/snapshot.h"
 #include "catalog/type.h"
-#include "server/scan.h"
 
 /* Once a shape has this many fields, a type that it has listed is not listed again. */
 #define MAX_REPEATED_FIELDS 10000
@@ -39,7 +39,7 @@ attributes_of(DgCatalog *catalog, Oid type)
 	if (attributes == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(catalog->memory);
-		Form_pg_type row = dg_scan_object(catalog->snapshot, TypeRelationId, type);
+		Form_pg_type row = dg_catalog_object(catalog, TypeRelationId, type);
 
 		attributes = palloc(sizeof(DgColumns));
 		*attributes = dg_catalog_columns(catalog, row->typrelid, false);

@@ -11,14 +11,15 @@
 #include "utils/ruleutils.h"
 
 #include "catalog/column.h"
+#include "catalog/described/rows.h"
 #include "catalog/fields.h"
 #include "catalog/function.h"
+#include "catalog/lookup.h"
 #include "catalog/query.h"
 #include "catalog/relation.h"
 #include "catalog/snapshot.h"
 #include "catalog/type.h"
 #include "core/compare/calls.h"
-#include "server/scan.h"
 
 static DgScan
 scan_overloads(DgCatalog *catalog, DgRelationName name)
@@ -26,6 +27,8 @@ scan_overloads(DgCatalog *catalog, DgRelationName name)
 	ScanKeyData keys[2];
 	Form_pg_namespace schema;
 
+	if (catalog->described != NULL)
+		return dg_described_overloads(catalog->described, name.schema, name.name);
 	ScanKeyInit(&keys[0], Anum_pg_namespace_nspname, BTEqualStrategyNumber, F_NAMEEQ,
 				CStringGetDatum(name.schema));
 	schema = dg_scan_first(
@@ -74,7 +77,7 @@ read_defaults(DgCatalog *catalog, Datum stored, DgParameters parameters)
 {
 	List *defaults = stored ? stringToNode(TextDatumGetCString(stored)) : NIL;
 
-	for (int i = parameters.count - 1; defaults != NIL; i--)
+	for (int i = parameters.count - 1; i >= 0 && defaults != NIL; i--)
 	{
 		DgParameter *parameter = &parameters.items[i];
 
@@ -82,7 +85,9 @@ read_defaults(DgCatalog *catalog, Datum stored, DgParameters parameters)
 			continue;
 		parameter->has_default = true;
 		dg_catalog_fix_settings(catalog);
-		if (catalog->changed == NULL)
+		if (IsA(llast(defaults), String))
+			parameter->default_expression = strVal(llast(defaults));
+		else if (catalog->changed == NULL)
 			parameter->default_expression = deparse_expression(llast(defaults), NIL, false, false);
 		defaults = list_delete_last(defaults);
 	}
@@ -103,11 +108,11 @@ add_result(DgShape *shape, DgColumn column, const char *name, int number)
 static void
 read_single_result(DgCatalog *catalog, DgShape *shape, Oid type, const char *name)
 {
-	Form_pg_type row = dg_scan_object(catalog->snapshot, TypeRelationId, type);
+	Form_pg_type row = dg_catalog_object(catalog, TypeRelationId, type);
 	DgColumns fields;
 
 	while (row != NULL && row->typtype == TYPTYPE_DOMAIN)
-		row = dg_scan_object(catalog->snapshot, TypeRelationId, row->typbasetype);
+		row = dg_catalog_object(catalog, TypeRelationId, row->typbasetype);
 	shape->columns = (DgColumns){0};
 	if (row != NULL && row->typtype == TYPTYPE_COMPOSITE)
 	{
@@ -210,17 +215,16 @@ read_statements(DgReading *reading, DgObject *body, Node *tree)
 static DgObject
 read_body(DgReading *reading)
 {
-	Snapshot snapshot = reading->catalog->snapshot;
-	DgScan scan = dg_scan_by_oid(snapshot, ProcedureRelationId, ProcedureOidIndexId,
-								 Anum_pg_proc_oid, reading->relation->oid);
+	DgScan scan = dg_catalog_scan(reading->catalog, ProcedureRelationId, ProcedureOidIndexId,
+								  Anum_pg_proc_oid, reading->relation->oid);
 	DgObject body = {.kind = DG_FUNCTION_BODY};
 	Node *statements = NULL;
 	HeapTuple row;
 
 	while ((row = dg_scan_next(&scan)) != NULL)
 	{
-		Form_pg_language language =
-			dg_scan_object(snapshot, LanguageRelationId, ((Form_pg_proc) GETSTRUCT(row))->prolang);
+		Form_pg_language language = dg_catalog_required_object(
+			reading->catalog, LanguageRelationId, ((Form_pg_proc) GETSTRUCT(row))->prolang);
 		Datum library = dg_scan_column(&scan, row, Anum_pg_proc_probin);
 		Datum parsed = dg_scan_column(&scan, row, Anum_pg_proc_prosqlbody);
 

@@ -17,8 +17,8 @@
 #include "catalog/attribute.h"
 #include "catalog/expression.h"
 #include "catalog/indexes.h"
+#include "catalog/lookup.h"
 #include "catalog/object_names.h"
-#include "server/scan.h"
 
 /* The keys of an index or a partitioned table, as both catalogs keep them. */
 typedef struct Keys
@@ -47,9 +47,17 @@ key_text(DgReading *reading, const Keys *keys, int position, List **expressions)
 	}
 	else
 	{
-		Node *expression = linitial(*expressions);
+		Node *expression;
 
+		if (*expressions == NIL)
+			dg_fail(DG_INVALID, "a key of %s is neither a column nor an expression",
+					dg_relation_text(reading->relation->name));
+		expression = linitial(*expressions);
 		*expressions = list_delete_first(*expressions);
+
+		/* A described key is printed already, with its collation. */
+		if (IsA(expression, String))
+			return strVal(expression);
 		usual_collation = dg_catalog_collation(reading->catalog, exprCollation(expression));
 		text = dg_catalog_print(reading, RelationRelationId, keys->owner, expression);
 	}
@@ -118,7 +126,7 @@ index_object(DgReading *reading, DgObjectKind kind, const DgScan *scan, HeapTupl
 	if (!index->indisunique)
 	{
 		Form_pg_class relation =
-			dg_scan_object(reading->catalog->snapshot, RelationRelationId, index->indexrelid);
+			dg_catalog_required_object(reading->catalog, RelationRelationId, index->indexrelid);
 
 		if (relation->relam != BTREE_AM_OID)
 			dg_object_add(
@@ -138,9 +146,9 @@ typedef struct IndexConstraint
 static IndexConstraint
 constraint_of(DgReading *reading, Oid index)
 {
-	DgScan scan = dg_scan_by_oid(reading->catalog->snapshot, ConstraintRelationId,
-								 ConstraintRelidTypidNameIndexId, Anum_pg_constraint_conrelid,
-								 reading->relation->oid);
+	DgScan scan =
+		dg_catalog_scan(reading->catalog, ConstraintRelationId, ConstraintRelidTypidNameIndexId,
+						Anum_pg_constraint_conrelid, reading->relation->oid);
 	IndexConstraint constraint = {0};
 	HeapTuple row;
 
@@ -221,8 +229,8 @@ dg_read_index_constraint(DgReading *reading, const DgScan *scan, HeapTuple row,
 void
 dg_read_indexes(DgReading *reading)
 {
-	DgScan scan = dg_scan_by_oid(reading->catalog->snapshot, IndexRelationId, IndexIndrelidIndexId,
-								 Anum_pg_index_indrelid, reading->relation->oid);
+	DgScan scan = dg_catalog_scan(reading->catalog, IndexRelationId, IndexIndrelidIndexId,
+								  Anum_pg_index_indrelid, reading->relation->oid);
 	HeapTuple row;
 
 	while ((row = dg_scan_next(&scan)) != NULL)
@@ -243,9 +251,8 @@ dg_read_indexes(DgReading *reading)
 void
 dg_read_partition_key(DgReading *reading)
 {
-	DgScan scan =
-		dg_scan_by_oid(reading->catalog->snapshot, PartitionedRelationId, PartitionedRelidIndexId,
-					   Anum_pg_partitioned_table_partrelid, reading->relation->oid);
+	DgScan scan = dg_catalog_scan(reading->catalog, PartitionedRelationId, PartitionedRelidIndexId,
+								  Anum_pg_partitioned_table_partrelid, reading->relation->oid);
 	HeapTuple row;
 
 	while ((row = dg_scan_next(&scan)) != NULL)

@@ -10,11 +10,11 @@
 
 #include "catalog/attribute.h"
 #include "catalog/expression.h"
+#include "catalog/lookup.h"
 #include "catalog/object_names.h"
 #include "catalog/privilege.h"
 #include "catalog/query.h"
 #include "catalog/reading.h"
-#include "server/scan.h"
 
 /* MAINTAIN is left out: an upgrade to PostgreSQL 17 gives it to roles, and that is no drift. */
 static const struct
@@ -74,9 +74,8 @@ add_grants(DgReading *reading, Datum stored, const char *column)
 static void
 read_column_grants(DgReading *reading)
 {
-	DgScan scan =
-		dg_scan_by_oid(reading->catalog->snapshot, AttributeRelationId, AttributeRelidNumIndexId,
-					   Anum_pg_attribute_attrelid, reading->relation->oid);
+	DgScan scan = dg_catalog_scan(reading->catalog, AttributeRelationId, AttributeRelidNumIndexId,
+								  Anum_pg_attribute_attrelid, reading->relation->oid);
 	HeapTuple row;
 
 	while ((row = dg_scan_next(&scan)) != NULL)
@@ -140,9 +139,8 @@ policy_object(DgReading *reading, const DgScan *scan, HeapTuple row)
 void
 dg_read_policies(DgReading *reading)
 {
-	DgScan scan =
-		dg_scan_by_oid(reading->catalog->snapshot, PolicyRelationId, PolicyPolrelidPolnameIndexId,
-					   Anum_pg_policy_polrelid, reading->relation->oid);
+	DgScan scan = dg_catalog_scan(reading->catalog, PolicyRelationId, PolicyPolrelidPolnameIndexId,
+								  Anum_pg_policy_polrelid, reading->relation->oid);
 	HeapTuple row;
 
 	while ((row = dg_scan_next(&scan)) != NULL)

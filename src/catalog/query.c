@@ -77,7 +77,8 @@ dg_catalog_print_with_queries(DgReading *reading, Oid class_id, Oid object_id, N
 	List *relations = NIL;
 	const char *text = DG_UNREADABLE_SQL;
 
-	if (tree == NULL || !(IsA(tree, Query) || checkExprHasSubLink(tree)))
+	if (tree == NULL || reading->catalog->described != NULL ||
+		!(IsA(tree, Query) || checkExprHasSubLink(tree)))
 		return dg_catalog_print(reading, class_id, object_id, tree);
 	if (reading->catalog->present &&
 		dg_query_names_changed_object(reading, reading->catalog, class_id, object_id))

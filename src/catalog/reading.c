@@ -3,14 +3,14 @@
 
 #include "catalog/pg_class.h"
 
+#include "catalog/lookup.h"
 #include "catalog/reading.h"
-#include "server/scan.h"
 
 Datum
 dg_relation_column(const DgReading *reading, AttrNumber column)
 {
-	DgScan scan = dg_scan_by_oid(reading->catalog->snapshot, RelationRelationId, ClassOidIndexId,
-								 Anum_pg_class_oid, reading->relation->oid);
+	DgScan scan = dg_catalog_scan(reading->catalog, RelationRelationId, ClassOidIndexId,
+								  Anum_pg_class_oid, reading->relation->oid);
 	Datum value = 0;
 	HeapTuple row;
 

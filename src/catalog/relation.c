@@ -4,10 +4,10 @@
 #include "catalog/pg_namespace.h"
 #include "utils/fmgroids.h"
 
+#include "catalog/lookup.h"
 #include "catalog/object_names.h"
 #include "catalog/relation.h"
 #include "catalog/swept.h"
-#include "server/scan.h"
 
 DgRelation
 dg_relation_from_row(Form_pg_class row, const char *schema)
@@ -45,7 +45,7 @@ dg_catalog_relation(DgCatalog *catalog, Oid oid)
 
 	if (swept != NULL)
 		return allocated(swept->relation);
-	row = dg_scan_object(catalog->snapshot, RelationRelationId, oid);
+	row = dg_catalog_object(catalog, RelationRelationId, oid);
 	if (row == NULL)
 		return NULL;
 	schema = row->relpersistence == RELPERSISTENCE_TEMP
@@ -143,7 +143,7 @@ dg_function_from_row(Form_pg_proc row, const char *schema)
 DgRelation *
 dg_catalog_function(DgCatalog *catalog, Oid oid)
 {
-	Form_pg_proc row = dg_scan_object(catalog->snapshot, ProcedureRelationId, oid);
+	Form_pg_proc row = dg_catalog_object(catalog, ProcedureRelationId, oid);
 	const char *schema = row ? dg_catalog_schema_name(catalog, row->pronamespace) : NULL;
 
 	return schema ? dg_function_from_row(row, schema) : NULL;

@@ -11,15 +11,15 @@
 
 #include "catalog/attribute.h"
 #include "catalog/expression.h"
+#include "catalog/lookup.h"
 #include "catalog/relation.h"
 #include "catalog/replication.h"
-#include "server/scan.h"
 
 static DgStrings
 identity_columns(DgReading *reading)
 {
-	DgScan scan = dg_scan_by_oid(reading->catalog->snapshot, IndexRelationId, IndexIndrelidIndexId,
-								 Anum_pg_index_indrelid, reading->relation->oid);
+	DgScan scan = dg_catalog_scan(reading->catalog, IndexRelationId, IndexIndrelidIndexId,
+								  Anum_pg_index_indrelid, reading->relation->oid);
 	DgStrings columns = {0};
 	HeapTuple row;
 
@@ -58,9 +58,9 @@ with_ancestors(DgCatalog *catalog, const DgRelation *relation)
 
 	while (relation->is_partition)
 	{
-		Form_pg_inherits link = dg_scan_first(
-			dg_scan_by_oid(catalog->snapshot, InheritsRelationId, InheritsRelidSeqnoIndexId,
-						   Anum_pg_inherits_inhrelid, relation->oid));
+		Form_pg_inherits link =
+			dg_scan_first(dg_catalog_scan(catalog, InheritsRelationId, InheritsRelidSeqnoIndexId,
+										  Anum_pg_inherits_inhrelid, relation->oid));
 
 		if (link == NULL || (relation = dg_catalog_relation(catalog, link->inhparent)) == NULL)
 			break;
@@ -79,9 +79,9 @@ indirect_publications(DgCatalog *catalog, const DgRelation *relation)
 	foreach(cell, with_ancestors(catalog, relation))
 	{
 		const DgRelation *carried = lfirst(cell);
-		DgScan scan = dg_scan_by_oid(catalog->snapshot, PublicationNamespaceRelationId,
-									 PublicationNamespacePnnspidPnpubidIndexId,
-									 Anum_pg_publication_namespace_pnnspid, carried->schema_oid);
+		DgScan scan = dg_catalog_scan(catalog, PublicationNamespaceRelationId,
+									  PublicationNamespacePnnspidPnpubidIndexId,
+									  Anum_pg_publication_namespace_pnnspid, carried->schema_oid);
 		HeapTuple row;
 
 		while ((row = dg_scan_next(&scan)) != NULL)
@@ -89,9 +89,9 @@ indirect_publications(DgCatalog *catalog, const DgRelation *relation)
 									   ((Form_pg_publication_namespace) GETSTRUCT(row))->pnpubid);
 		if (carried == relation)
 			continue;
-		scan = dg_scan_by_oid(catalog->snapshot, PublicationRelRelationId,
-							  PublicationRelPrrelidPrpubidIndexId, Anum_pg_publication_rel_prrelid,
-							  carried->oid);
+		scan =
+			dg_catalog_scan(catalog, PublicationRelRelationId, PublicationRelPrrelidPrpubidIndexId,
+							Anum_pg_publication_rel_prrelid, carried->oid);
 		while ((row = dg_scan_next(&scan)) != NULL)
 			publications =
 				lappend_oid(publications, ((Form_pg_publication_rel) GETSTRUCT(row))->prpubid);
@@ -116,10 +116,9 @@ publication_object(Form_pg_publication publication)
 static List *
 read_own_entries(DgReading *reading)
 {
-	Snapshot snapshot = reading->catalog->snapshot;
-	DgScan scan =
-		dg_scan_by_oid(snapshot, PublicationRelRelationId, PublicationRelPrrelidPrpubidIndexId,
-					   Anum_pg_publication_rel_prrelid, reading->relation->oid);
+	DgScan scan = dg_catalog_scan(reading->catalog, PublicationRelRelationId,
+								  PublicationRelPrrelidPrpubidIndexId,
+								  Anum_pg_publication_rel_prrelid, reading->relation->oid);
 	List *publications = NIL;
 	HeapTuple row;
 
@@ -128,8 +127,8 @@ read_own_entries(DgReading *reading)
 		Form_pg_publication_rel entry = (Form_pg_publication_rel) GETSTRUCT(row);
 		Datum columns = dg_scan_column(&scan, row, Anum_pg_publication_rel_prattrs);
 		Node *filter = dg_tree_of(dg_scan_column(&scan, row, Anum_pg_publication_rel_prqual));
-		DgObject object =
-			publication_object(dg_scan_object(snapshot, PublicationRelationId, entry->prpubid));
+		DgObject object = publication_object(
+			dg_catalog_required_object(reading->catalog, PublicationRelationId, entry->prpubid));
 
 		if (columns != 0)
 			object.values[DG_P_COLUMNS] = dg_key_columns(reading->columns, columns);
@@ -146,7 +145,7 @@ read_publications(DgReading *reading)
 {
 	List *own = read_own_entries(reading);
 	List *indirect = indirect_publications(reading->catalog, reading->relation);
-	DgScan scan = dg_scan(reading->catalog->snapshot, PublicationRelationId, InvalidOid, NULL, 0);
+	DgScan scan = dg_catalog_scan_all(reading->catalog, PublicationRelationId);
 	HeapTuple row;
 
 	while ((row = dg_scan_next(&scan)) != NULL)

@@ -23,6 +23,9 @@ typedef struct DgCatalog
 	DgIdMap *attributes;   /* of composite types */
 	int settings_level;	   /* nonzero while the settings for deparsing are in force */
 	struct DgSweep *sweep; /* rows that were read ahead */
+
+	/* Set in place of the snapshot: another database's rows, with a String for each parse tree. */
+	struct DgDescribed *described;
 } DgCatalog;
 
 typedef struct DgRelation

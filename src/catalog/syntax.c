@@ -280,6 +280,13 @@ with_cast_on_elements(Node *node)
 	return cast->arg;
 }
 
+/* The server prints the name that it gave such a result in some places, and not in others. */
+static bool
+is_unnamed(const ResTarget *result)
+{
+	return result->name == NULL || strcmp(result->name, "?column?") == 0;
+}
+
 /* Makes the changes that reading the server's own text back would make. */
 static bool
 spell_as_restored(Node *node, void *context)
@@ -301,7 +308,7 @@ spell_as_restored(Node *node, void *context)
 		foreach(cell, call->args)
 			lfirst(cell) = with_cast_on_elements(lfirst(cell));
 	}
-	else if (IsA(node, ResTarget) && ((ResTarget *) node)->name == NULL)
+	else if (IsA(node, ResTarget) && is_unnamed((ResTarget *) node))
 		((ResTarget *) node)->name = FigureColname(((ResTarget *) node)->val);
 	return raw_expression_tree_walker(node, spell_as_restored, context);
 }
@@ -333,17 +340,33 @@ dg_comparable_syntax(const char *text)
 	return request.tree;
 }
 
-/* PostgreSQL 15 qualifies the columns of a view on one relation, and later versions do not. */
+static bool
+is_on_one_relation(Node *query)
+{
+	List *from = IsA(query, SelectStmt) ? ((SelectStmt *) query)->fromClause : NIL;
+
+	if (IsA(query, InsertStmt))
+		return ((InsertStmt *) query)->onConflictClause == NULL;
+	if (IsA(query, UpdateStmt))
+		return ((UpdateStmt *) query)->fromClause == NIL;
+	if (IsA(query, DeleteStmt))
+		return ((DeleteStmt *) query)->usingClause == NIL;
+	return list_length(from) == 1 && !IsA(linitial(from), JoinExpr);
+}
+
+/*
+ * PostgreSQL 15 qualifies the columns of a view on one relation, and later versions do not. The
+ * statements of a described function have them qualified too.
+ */
 static Node *
 comparable_query(const char *text)
 {
 	bool is_return = strncmp(text, "RETURN ", strlen("RETURN ")) == 0;
 	Node *query = is_return ? dg_parse_expression(text + strlen("RETURN "))
 							: only_statement(text, RAW_PARSE_DEFAULT);
-	List *from = IsA(query, SelectStmt) ? ((SelectStmt *) query)->fromClause : NIL;
 	ListCell *cell;
 
-	if (list_length(from) == 1 && !IsA(linitial(from), JoinExpr))
+	if (is_on_one_relation(query))
 		foreach(cell, column_references(query))
 		{
 			ColumnRef *reference = lfirst(cell);

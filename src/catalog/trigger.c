@@ -7,11 +7,11 @@
 
 #include "catalog/attribute.h"
 #include "catalog/expression.h"
+#include "catalog/lookup.h"
 #include "catalog/object_names.h"
 #include "catalog/relation.h"
 #include "catalog/trigger.h"
 #include "server/compat.h"
-#include "server/scan.h"
 
 static const struct
 {
@@ -104,9 +104,8 @@ trigger_object(DgReading *reading, const DgScan *scan, HeapTuple row)
 void
 dg_read_triggers(DgReading *reading)
 {
-	DgScan scan =
-		dg_scan_by_oid(reading->catalog->snapshot, TriggerRelationId, TriggerRelidNameIndexId,
-					   Anum_pg_trigger_tgrelid, reading->relation->oid);
+	DgScan scan = dg_catalog_scan(reading->catalog, TriggerRelationId, TriggerRelidNameIndexId,
+								  Anum_pg_trigger_tgrelid, reading->relation->oid);
 	HeapTuple row;
 
 	while ((row = dg_scan_next(&scan)) != NULL)

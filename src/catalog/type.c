@@ -15,11 +15,12 @@
 #include "utils/fmgroids.h"
 #include "utils/memutils.h"
 
+#include "catalog/described/rows.h"
 #include "catalog/expression.h"
+#include "catalog/lookup.h"
 #include "catalog/object_names.h"
 #include "catalog/snapshot.h"
 #include "catalog/type.h"
-#include "server/scan.h"
 
 #define EXPECTED_TYPES 16
 
@@ -37,6 +38,8 @@ modifier_text(DgCatalog *catalog, Form_pg_type type, int32 modifier)
 {
 	if (modifier < 0)
 		return "";
+	if (catalog->described != NULL)
+		return dg_described_spelling(catalog->described, type->oid, modifier);
 	if (!OidIsValid(type->typmodout) ||
 		(catalog->changed && catalog->changed(ProcedureRelationId, type->typmodout)))
 		return psprintf("(%d)", modifier);
@@ -57,8 +60,8 @@ qualified_name(DgCatalog *catalog, Form_pg_type type, int32 modifier)
 static DgStrings
 read_labels(DgCatalog *catalog, Oid type)
 {
-	DgScan scan = dg_scan_by_oid(catalog->snapshot, EnumRelationId, EnumTypIdSortOrderIndexId,
-								 Anum_pg_enum_enumtypid, type);
+	DgScan scan = dg_catalog_scan(catalog, EnumRelationId, EnumTypIdSortOrderIndexId,
+								  Anum_pg_enum_enumtypid, type);
 	DgStrings labels = {0};
 	HeapTuple row;
 
@@ -100,8 +103,8 @@ domain_over(DgColumn base, bool not_null)
 static DgStrings
 domain_checks(DgReading *reading, Oid type, DgStrings inherited)
 {
-	DgScan scan = dg_scan_by_oid(reading->catalog->snapshot, ConstraintRelationId,
-								 ConstraintTypidIndexId, Anum_pg_constraint_contypid, type);
+	DgScan scan = dg_catalog_scan(reading->catalog, ConstraintRelationId, ConstraintTypidIndexId,
+								  Anum_pg_constraint_contypid, type);
 	DgStrings checks = {0};
 	HeapTuple row;
 
@@ -125,8 +128,7 @@ read_domain(DgCatalog *catalog, Oid type, DgColumn *column)
 {
 	static const DgRelation no_relation;
 	DgReading reading = {.catalog = catalog, .relation = &no_relation};
-	DgScan scan =
-		dg_scan_by_oid(catalog->snapshot, TypeRelationId, TypeOidIndexId, Anum_pg_type_oid, type);
+	DgScan scan = dg_catalog_scan(catalog, TypeRelationId, TypeOidIndexId, Anum_pg_type_oid, type);
 	HeapTuple row;
 
 	while ((row = dg_scan_next(&scan)) != NULL)
@@ -139,7 +141,7 @@ read_domain(DgCatalog *catalog, Oid type, DgColumn *column)
 static DgColumn
 read_user_type(DgCatalog *catalog, TypeKey key)
 {
-	Form_pg_type type = dg_scan_object(catalog->snapshot, TypeRelationId, key.type);
+	Form_pg_type type = dg_catalog_object(catalog, TypeRelationId, key.type);
 	DgColumn column = {0};
 
 	/* A type can be dropped under a table that a concurrent transaction is creating. */
@@ -165,6 +167,9 @@ read_user_type(DgCatalog *catalog, TypeKey key)
 static DgColumn
 read_builtin_type(DgCatalog *catalog, TypeKey key)
 {
+	if (catalog->described != NULL)
+		return (DgColumn){.type =
+							  dg_described_spelling(catalog->described, key.type, key.modifier)};
 	dg_catalog_fix_settings(catalog);
 	return (DgColumn){.type = MemoryContextStrdup(
 						  TopMemoryContext, format_type_with_typemod(key.type, key.modifier))};
@@ -174,9 +179,10 @@ DgColumn
 dg_catalog_typed_column(DgCatalog *catalog, Oid type, int32 modifier)
 {
 	bool is_builtin = type < FirstGenbkiObjectId;
-	DgIdMap **types = is_builtin ? &builtin_types : &catalog->types;
-	MemoryContext memory = is_builtin ? TopMemoryContext : catalog->memory;
-	uint64 id = (uint64) (uint32) modifier << 32 | type;
+	bool is_lasting = is_builtin && catalog->described == NULL;
+	DgIdMap **types = is_lasting ? &builtin_types : &catalog->types;
+	MemoryContext memory = is_lasting ? TopMemoryContext : catalog->memory;
+	uint64 id = dg_type_key(type, modifier);
 	DgColumn *known;
 
 	if (*types == NULL)

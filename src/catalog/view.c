@@ -10,10 +10,10 @@
 
 #include "catalog/attribute.h"
 #include "catalog/expression.h"
+#include "catalog/lookup.h"
 #include "catalog/query.h"
 #include "catalog/reading.h"
 #include "catalog/view.h"
-#include "server/scan.h"
 
 /* The stored query keeps the names that the columns had at first, and a dump has today's. */
 static void
@@ -74,8 +74,8 @@ void
 dg_read_view(DgReading *reading)
 {
 	const DgRelation *view = reading->relation;
-	DgScan scan = dg_scan_by_oid(reading->catalog->snapshot, RewriteRelationId,
-								 RewriteRelRulenameIndexId, Anum_pg_rewrite_ev_class, view->oid);
+	DgScan scan = dg_catalog_scan(reading->catalog, RewriteRelationId, RewriteRelRulenameIndexId,
+								  Anum_pg_rewrite_ev_class, view->oid);
 	DgObject object = {.kind = DG_VIEW_QUERY};
 	Query *query = NULL;
 	Oid rule = InvalidOid;
@@ -90,8 +90,11 @@ dg_read_view(DgReading *reading)
 		}
 	if (query == NULL)
 		return;
-	name_results(query, reading->columns);
-	forget_view(query, view->oid);
+	if (reading->catalog->described == NULL)
+	{
+		name_results(query, reading->columns);
+		forget_view(query, view->oid);
+	}
 	dg_object_add(&object, DG_P_QUERY,
 				  dg_catalog_print_with_queries(reading, RewriteRelationId, rule, (Node *) query));
 	if (view->relkind == RELKIND_VIEW)
