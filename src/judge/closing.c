@@ -13,7 +13,7 @@
 /* The present drift, by what it says of each path. */
 typedef struct Remaining
 {
-	bool is_relation_missing;
+	bool is_total_loss;
 	DgMap changes;		/* by code and path */
 	DgMap lost_columns; /* by path */
 } Remaining;
@@ -34,7 +34,7 @@ index_changes(DgChanges changes)
 		DgChange *change = &changes.items[i];
 
 		dg_map_put(&remaining.changes, key_of(dg_code_name(change->code), change->path), change);
-		remaining.is_relation_missing |= change->code == DG_RELATION_MISSING;
+		remaining.is_total_loss |= dg_is_total_loss(change->code);
 		if (change->code == DG_COLUMN_REMOVED || change->code == DG_COLUMN_RENAMED)
 			dg_map_put(&remaining.lost_columns, change->path, change);
 
@@ -46,11 +46,11 @@ index_changes(DgChanges changes)
 	return remaining;
 }
 
-/* Drift is not gone because its whole column or relation is. */
+/* Drift is not gone because its whole column, relation or function is. */
 static bool
 remains(const DgReportedChange *change, Remaining *remaining)
 {
-	if (remaining->is_relation_missing ||
+	if (remaining->is_total_loss ||
 		dg_map_get(&remaining->changes, key_of(change->code, change->path)) != NULL)
 		return true;
 	for (const char *path = change->path; path[0] != '\0';

@@ -62,6 +62,15 @@ def test_drift_that_worse_drift_hides_is_not_gone(shop, ddl):
     assert set(shop.execute(EVENTS)) == {PENDING}
 
 
+def test_drift_is_not_gone_because_its_function_is(db):
+    db.execute("CREATE FUNCTION f() RETURNS TABLE (a int, b int) AS 'SELECT 1, 2' LANGUAGE sql")
+    db.execute("SELECT drift_capture_function('f()', mode => 'warn')")
+    db.execute("DROP FUNCTION f; CREATE FUNCTION f(OUT a int) RETURNS SETOF int RETURN 1")
+    db.execute("DROP FUNCTION f")
+    db.execute("SELECT drift_check()")
+    assert db.execute(EVENTS) == [PENDING, PENDING]
+
+
 def test_attempts_and_files_stay_open(shop):
     shop.execute("SELECT drift_alter('t', mode => 'enforce')")
     with fails():
