@@ -2,6 +2,7 @@
 #include "postgres.h"
 
 #include "catalog/pg_attribute.h"
+#include "port/pg_bitutils.h"
 #include "utils/fmgroids.h"
 
 #include "catalog/attribute.h"
@@ -12,15 +13,10 @@
 #include "server/scan.h"
 
 static void
-add_column(DgCatalog *catalog, DgColumns *columns, const DgAttribute *attribute, bool as_table)
+read_column(DgCatalog *catalog, const DgAttribute *attribute, bool as_table, DgColumn *column)
 {
-	DgColumn *column;
-
-	if (attribute->name == NULL)
-		return;
-	DG_APPEND(*columns, dg_catalog_typed_column(catalog, attribute->type, attribute->modifier));
-	column = &columns->items[columns->count - 1];
-	column->name = pstrdup(attribute->name);
+	*column = dg_catalog_typed_column(catalog, attribute->type, attribute->modifier);
+	column->name = attribute->name;
 	column->number = attribute->number;
 	column->collation = dg_catalog_collation(catalog, attribute->collation);
 	if (!as_table)
@@ -47,6 +43,19 @@ add_column(DgCatalog *catalog, DgColumns *columns, const DgAttribute *attribute,
 	}
 }
 
+/* The array has the capacity that DG_APPEND would have given it, or more. */
+static DgColumns
+swept_columns(DgCatalog *catalog, const DgSwept *swept, bool as_table)
+{
+	uint32 capacity = pg_nextpower2_32(Max(swept->attribute_count, 4));
+	DgColumns columns = {.items = palloc(capacity * sizeof(DgColumn))};
+
+	for (int i = 0; i < swept->attribute_count; i++)
+		if (swept->attributes[i].name != NULL)
+			read_column(catalog, &swept->attributes[i], as_table, &columns.items[columns.count++]);
+	return columns;
+}
+
 DgColumns
 dg_catalog_columns(DgCatalog *catalog, Oid relation, bool as_table)
 {
@@ -57,11 +66,7 @@ dg_catalog_columns(DgCatalog *catalog, Oid relation, bool as_table)
 	HeapTuple row;
 
 	if (swept != NULL)
-	{
-		for (int i = 0; i < swept->attribute_count; i++)
-			add_column(catalog, &columns, &swept->attributes[i], as_table);
-		return columns;
-	}
+		return swept_columns(catalog, swept, as_table);
 	ScanKeyInit(&keys[0], Anum_pg_attribute_attrelid, BTEqualStrategyNumber, F_OIDEQ,
 				ObjectIdGetDatum(relation));
 	ScanKeyInit(&keys[1], Anum_pg_attribute_attnum, BTGreaterStrategyNumber, F_INT2GT,
@@ -71,7 +76,11 @@ dg_catalog_columns(DgCatalog *catalog, Oid relation, bool as_table)
 	{
 		DgAttribute attribute = dg_attribute_from_row((Form_pg_attribute) GETSTRUCT(row));
 
-		add_column(catalog, &columns, &attribute, as_table);
+		if (attribute.name == NULL)
+			continue;
+		attribute.name = pstrdup(attribute.name);
+		columns.items = dg_grow(columns.items, columns.count, sizeof(DgColumn));
+		read_column(catalog, &attribute, as_table, &columns.items[columns.count++]);
 	}
 	return columns;
 }

@@ -28,6 +28,14 @@
 /* Reading one relation through the indexes takes about as long as sweeping this many pages. */
 #define PAGES_PER_RELATION 5
 
+#define NAME_BLOCK_BYTES 8192
+
+typedef struct NameBlock
+{
+	char *next;
+	char *end;
+} NameBlock;
+
 static DgScan
 scan_all(const DgCatalog *catalog, Oid table)
 {
@@ -110,17 +118,19 @@ attribute_numbered(const DgSwept *swept, int number)
 	return swept && number <= swept->attribute_count ? &swept->attributes[number - 1] : NULL;
 }
 
-/* Tables have many column names in common. */
+/* Names are packed into blocks, since a chunk for each would take more room than the name. */
 static const char *
-kept_once(DgMap *names, const char *name)
+kept_name(NameBlock *block, const NameData *name)
 {
-	const char *kept = dg_map_get(names, name);
+	char *kept;
 
-	if (kept == NULL)
+	if (block->end - block->next < NAMEDATALEN)
 	{
-		kept = pstrdup(name);
-		dg_map_put(names, kept, kept);
+		block->next = palloc(NAME_BLOCK_BYTES);
+		block->end = block->next + NAME_BLOCK_BYTES;
 	}
+	kept = memcpy(block->next, name, NAMEDATALEN);
+	block->next += strlen(NameStr(*name)) + 1;
 	return kept;
 }
 
@@ -128,7 +138,7 @@ static void
 sweep_attributes(const DgCatalog *catalog, const DgSweep *sweep)
 {
 	DgScan scan = scan_all(catalog, AttributeRelationId);
-	DgMap names = {0};
+	NameBlock names = {0};
 	Oid relation = InvalidOid;
 	DgSwept *swept = NULL;
 	HeapTuple row;
@@ -145,7 +155,7 @@ sweep_attributes(const DgCatalog *catalog, const DgSweep *sweep)
 		if ((attribute = attribute_numbered(swept, stored->attnum)) == NULL)
 			continue;
 		*attribute = dg_attribute_from_row(stored);
-		attribute->name = kept_once(&names, attribute->name);
+		attribute->name = kept_name(&names, &stored->attname);
 	}
 }
 

@@ -1,11 +1,13 @@
 /* Scans of tables under a chosen snapshot. Each holds its locks only while it runs. */
 #include "postgres.h"
 
+#include "access/heapam.h"
 #include "access/table.h"
 #include "access/tableam.h"
 #include "access/xact.h"
 #include "catalog/catalog.h"
 #include "catalog/objectaddress.h"
+#include "catalog/pg_am.h"
 #include "catalog/pg_attrdef.h"
 #include "catalog/pg_depend.h"
 #include "utils/fmgroids.h"
@@ -16,6 +18,10 @@
 
 /* Every catalog of objects starts with its oid column. */
 #define OID_COLUMN 1
+
+#define CACHE_LINE_BYTES 64
+#define PREFETCHED_LINES 3
+#define PREFETCH_DISTANCE 1024
 
 DgScan
 dg_scan(Snapshot snapshot, Oid table, Oid index, ScanKey keys, int key_count)
@@ -75,6 +81,32 @@ dg_scan_dependencies(Snapshot snapshot, Oid class_id, Oid object_id)
 					   object_id);
 }
 
+/*
+ * For reading a whole catalog. Passing each row through a slot would be a third of the work, and
+ * waiting for memory another third. The rows that come next in a page lie at lower addresses.
+ */
+static HeapTuple
+next_in_heap(TableScanDesc scan)
+{
+	HeapTuple row = heap_getnext(scan, ForwardScanDirection);
+
+	for (int i = 0; row != NULL && i < PREFETCHED_LINES; i++)
+		__builtin_prefetch((char *) row->t_data - PREFETCH_DISTANCE + i * CACHE_LINE_BYTES);
+	return row;
+}
+
+static HeapTuple
+next_visible(const DgScan *scan)
+{
+	HeapTuple row;
+
+	do
+		row = systable_getnext(scan->scan);
+	while (row != NULL && scan->filter != NULL &&
+		   !table_tuple_satisfies_snapshot(scan->table, scan->scan->slot, scan->filter));
+	return row;
+}
+
 HeapTuple
 dg_scan_next(DgScan *scan)
 {
@@ -83,10 +115,12 @@ dg_scan_next(DgScan *scan)
 	if (scan->scan == NULL)
 		return scan->position < list_length(scan->rows) ? list_nth(scan->rows, scan->position++)
 														: NULL;
-	do
-		row = systable_getnext(scan->scan);
-	while (row != NULL && scan->filter != NULL &&
-		   !table_tuple_satisfies_snapshot(scan->table, scan->scan->slot, scan->filter));
+
+	if (scan->scan->irel == NULL && scan->filter == NULL &&
+		scan->table->rd_rel->relam == HEAP_TABLE_AM_OID)
+		row = next_in_heap(scan->scan->scan);
+	else
+		row = next_visible(scan);
 	if (row == NULL)
 		dg_scan_end(scan);
 	return row;

@@ -14,21 +14,34 @@
 
 #define TYPICAL_COLUMN_BYTES 48
 
-static void
+/* A check of everything comes here millions of times, so the buffer is called only to grow. */
+static inline void
+add_bytes(DgBuffer *bytes, const char *added, size_t length)
+{
+	if (bytes->length + length >= bytes->capacity)
+	{
+		dg_buffer_append(bytes, added, length);
+		return;
+	}
+	memcpy(bytes->data + bytes->length, added, length);
+	bytes->length += length;
+}
+
+static inline void
 add_byte(DgBuffer *bytes, int value)
 {
 	char byte = (char) value;
 
-	dg_buffer_append(bytes, &byte, 1);
+	add_bytes(bytes, &byte, 1);
 }
 
-static void
+static inline void
 add_string(DgBuffer *bytes, const char *string)
 {
-	dg_buffer_append(bytes, string, strlen(string) + 1);
+	add_bytes(bytes, string, strlen(string) + 1);
 }
 
-static void
+static inline void
 add_optional(DgBuffer *bytes, const char *string)
 {
 	add_byte(bytes, string != NULL);
@@ -36,7 +49,7 @@ add_optional(DgBuffer *bytes, const char *string)
 		add_string(bytes, string);
 }
 
-static void
+static inline void
 add_strings(DgBuffer *bytes, DgStrings strings)
 {
 	for (int i = 0; i < strings.count; i++)
@@ -113,7 +126,7 @@ add_options(DgBuffer *bytes, const DgConstraint *key)
 	for (DgKeyOption option = 0; option < DG_KEY_OPTION_COUNT; option++)
 		values[option] =
 			(char) (key->options[option] > DG_OPTION_DEFAULT ? key->options[option] : 0);
-	dg_buffer_append(bytes, values, sizeof(values));
+	add_bytes(bytes, values, sizeof(values));
 	add_strings(bytes, key->on_delete_columns);
 }
 
