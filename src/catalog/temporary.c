@@ -19,6 +19,7 @@
 #include "catalog/pg_rewrite.h"
 #include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
+#include "utils/fmgroids.h"
 
 #include "catalog/temporary.h"
 #include "server/scan.h"
@@ -179,6 +180,34 @@ bool
 dg_catalog_needs_temporary_with(DgCatalog *catalog, const DgRelation *relation, DgInclude include)
 {
 	return reaches_temporary(catalog, relation, include, NULL, NULL, NULL);
+}
+
+/* The search above can reach a schema only through a row of pg_depend. */
+bool
+dg_catalog_has_temporary(DgCatalog *catalog)
+{
+	ScanKeyData keys[2];
+	DgScan scan;
+	HeapTuple row;
+
+	/* These bounds take in pg_temp_N and pg_toast_temp_N. */
+	ScanKeyInit(&keys[0], Anum_pg_namespace_nspname, BTGreaterStrategyNumber, F_NAMEGT,
+				CStringGetDatum("pg_t"));
+	ScanKeyInit(&keys[1], Anum_pg_namespace_nspname, BTLessStrategyNumber, F_NAMELT,
+				CStringGetDatum("pg_u"));
+	scan = dg_scan(catalog->snapshot, NamespaceRelationId, NamespaceNameIndexId, keys, 2);
+	while ((row = dg_scan_next(&scan)) != NULL)
+	{
+		Oid schema = ((Form_pg_namespace) GETSTRUCT(row))->oid;
+
+		if (schema != PG_TOAST_NAMESPACE &&
+			dg_scan_first(dg_scan_dependants(catalog->snapshot, NamespaceRelationId, schema)))
+		{
+			dg_scan_end(&scan);
+			return true;
+		}
+	}
+	return false;
 }
 
 bool

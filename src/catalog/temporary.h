@@ -11,6 +11,9 @@ extern bool dg_catalog_needs_temporary(DgCatalog *catalog, const DgRelation *rel
 extern bool dg_catalog_needs_temporary_with(DgCatalog *catalog, const DgRelation *relation,
 											DgInclude include);
 
+/* Has any session a temporary object? If not, the answers above and below are all false. */
+extern bool dg_catalog_has_temporary(DgCatalog *catalog);
+
 /* If not, its DDL cannot have made anything depend on a temporary object. */
 extern bool dg_session_has_temporary(void);
 

@@ -92,8 +92,9 @@ dg_next_version(const DgJudgement *judgement)
 		next.reason = "follow";
 	add_remarks(judgement, &next.acceptance);
 	if (!next.acceptance.differs ||
-		dg_catalog_needs_temporary_with(judgement->transaction->now, judgement->relation.now,
-										states->now->include))
+		(!judgement->transaction->lacks_temporary &&
+		 dg_catalog_needs_temporary_with(judgement->transaction->now, judgement->relation.now,
+										 states->now->include)))
 		return (DgNextVersion){.rest = judgement->changes};
 
 	if (next.reason == NULL)

@@ -3,6 +3,9 @@
 
 #include "judge/transaction.h"
 
+/* From this many on, one look at every temporary schema is quicker than a search from each. */
+#define MANY_RELATIONS 20
+
 DgRelationName
 dg_touched_name(const DgTouched *named)
 {
@@ -50,6 +53,8 @@ dg_transaction(DgCatalog *before, DgCatalog *now, List *relations, List *functio
 	DgMap entries = {0};
 	ListCell *cell;
 
+	transaction.lacks_temporary =
+		list_length(relations) >= MANY_RELATIONS && !dg_catalog_has_temporary(now);
 	foreach(cell, relations)
 	{
 		DgTouched *relation = lfirst(cell);

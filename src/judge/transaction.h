@@ -21,7 +21,8 @@ typedef struct DgTransaction
 	List *relations; /* a DgTouched for each OID */
 	List *names;	 /* a DgTouched for each name: what had it, and what has it now */
 	DgAcceptSetting *accept;
-	bool is_dry_run; /* every contract is judged as if it were enforced */
+	bool lacks_temporary; /* it is known that no session has a temporary object */
+	bool is_dry_run;	  /* every contract is judged as if it were enforced */
 } DgTransaction;
 
 /*

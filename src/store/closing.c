@@ -1,12 +1,6 @@
 /* The events that can close themselves. */
 #include "postgres.h"
 
-#include "catalog/namespace.h"
-#include "utils/fmgroids.h"
-#include "utils/lsyscache.h"
-#include "utils/snapmgr.h"
-
-#include "server/scan.h"
 #include "store/closing.h"
 #include "store/query.h"
 #include "store/reviews.h"
@@ -20,22 +14,16 @@
 static Oid
 closable_index(void)
 {
-	return get_relname_relid("event_closable", get_namespace_oid(DG_SCHEMA, false));
+	return dg_store_relation_if_any("event_closable");
 }
 
 /* Every commit of DDL comes here, so it does without the executor. */
 bool
 dg_may_have_closable_events(int64 contract_id)
 {
-	Oid table = dg_store_relation("event");
 	Oid index = closable_index();
-	ScanKeyData key;
 
-	if (!OidIsValid(index))
-		return false;
-	ScanKeyInit(&key, get_attnum(table, "contract_id"), BTEqualStrategyNumber, F_INT8EQ,
-				Int64GetDatum(contract_id));
-	return dg_scan_first(dg_scan(SnapshotSelf, table, index, &key, 1)) != NULL;
+	return OidIsValid(index) && dg_store_index_has(index, DG_VALUES(dg_int8(contract_id)));
 }
 
 List *

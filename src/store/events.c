@@ -47,13 +47,15 @@ enum
 
 #define QUEUE_DRIFT DG_QUEUE_MESSAGES("drift")
 #define INSERT_EVENT                                                                               \
-	"WITH changed AS ("                                                                            \
 	"INSERT INTO driftguard.event (digest, org, contract_id, contract, version, origin, source,"   \
 	" target, blocked, status, report, summary, shape, actor, application, statement,"             \
 	" score, result, severity, violated)"                                                          \
 	" VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16,"              \
 	" ($11 -> 'score')::integer, $11 ->> 'result', $11 ->> 'severity',"                            \
-	" ($11 -> 'violated')::boolean) RETURNING id, event),"                                         \
+	" ($11 -> 'violated')::boolean)"
+#define INSERT_UNHEARD_EVENT INSERT_EVENT " RETURNING id, NULL::bigint[]"
+#define INSERT_AND_QUEUE_EVENT                                                                     \
+	"WITH changed AS (" INSERT_EVENT " RETURNING id, event),"                                      \
 	" queued AS (" QUEUE_DRIFT                                                                     \
 	" RETURNING id) SELECT id, nullif(ARRAY(TABLE queued), '{}') FROM changed"
 
@@ -131,11 +133,11 @@ sighted_file(const DgDrift *drift)
 }
 
 static void
-fill_values(const DgDrift *drift, DgValue values[VALUE_COUNT])
+fill_values(const DgDrift *drift, DgValue digest, DgValue values[VALUE_COUNT])
 {
 	const DgContract *contract = drift->contract;
 
-	values[DIGEST] = digest_of(drift);
+	values[DIGEST] = digest;
 	values[ORG] = dg_text(contract->org);
 	values[CONTRACT_ID] = dg_int8(contract->id);
 	values[CONTRACT] = dg_text(contract->name);
@@ -239,7 +241,8 @@ record_repeat(const DgDrift *drift, DgValue digest, DgValue file, const DgValue 
 static DgRecorded
 record_first(const DgValue values[VALUE_COUNT], bool is_quiet)
 {
-	DgRows rows = dg_query(INSERT_EVENT, values, SIGHTED_FILE);
+	const char *sql = dg_has_channels(values[ORG]) ? INSERT_AND_QUEUE_EVENT : INSERT_UNHEARD_EVENT;
+	DgRows rows = dg_query(sql, values, SIGHTED_FILE);
 	int64 id = DatumGetInt64(dg_cell(rows, 0, 0).datum);
 	DgValue messages = dg_cell(rows, 0, 1);
 
@@ -322,7 +325,7 @@ record_part(DgDrift drift, DgChanges changes, bool is_quiet)
 		repeat = record_repeat(&drift, digest, sighted_file(&drift), NULL);
 	if (repeat.id != 0)
 		return repeat;
-	fill_values(&drift, values);
+	fill_values(&drift, digest, values);
 	return record_first(values, is_quiet);
 }
 
@@ -359,7 +362,7 @@ dg_event_pack(const DgDrift *drift, StringInfo bytes)
 {
 	DgValue values[VALUE_COUNT];
 
-	fill_values(drift, values);
+	fill_values(drift, digest_of(drift), values);
 	for (int i = 0; i < VALUE_COUNT; i++)
 	{
 		DgValue value = values[i];

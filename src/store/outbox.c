@@ -5,6 +5,12 @@
 #include "store/notify.h"
 #include "store/outbox.h"
 
+bool
+dg_has_channels(DgValue org)
+{
+	return dg_store_index_has(dg_store_relation("channel_org_name_key"), DG_VALUES(org));
+}
+
 void
 dg_outbox_hold(DgValue message_ids)
 {

@@ -14,6 +14,9 @@
 	" driftguard.channels_hearing((e.event).org, (e.event).contract_id,"                           \
 	" CASE (e.event).origin WHEN 'monitor' THEN (e.event).actor END, (e.event).severity) channel"
 
+/* If not, there is nothing to queue, and a statement is much quicker without the part above. */
+extern bool dg_has_channels(DgValue org);
+
 /* Holds back for ten minutes the new messages whose ids are in the array, which may be NULL. */
 extern void dg_outbox_hold(DgValue message_ids);
 

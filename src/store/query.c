@@ -6,15 +6,18 @@
 #include "access/xact.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_class.h"
+#include "catalog/pg_index.h"
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
+#include "utils/fmgroids.h"
 #include "utils/guc.h"
 #include "utils/hsearch.h"
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
+#include "server/scan.h"
 #include "store/isolation.h"
 #include "store/query.h"
 
@@ -44,9 +47,15 @@ static const char *const owner_settings[][2] = {
 };
 
 Oid
+dg_store_relation_if_any(const char *name)
+{
+	return get_relname_relid(name, get_namespace_oid(DG_SCHEMA, false));
+}
+
+Oid
 dg_store_relation(const char *name)
 {
-	Oid relation = get_relname_relid(name, get_namespace_oid(DG_SCHEMA, false));
+	Oid relation = dg_store_relation_if_any(name);
 
 	if (!OidIsValid(relation))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
@@ -177,6 +186,29 @@ dg_cell(DgRows rows, int row, int column)
 
 	value.datum = heap_getattr(rows.tuples[row], column + 1, rows.descriptor, &value.is_null);
 	return value;
+}
+
+/* SnapshotSelf shows all that is committed, and takes no predicate locks. */
+bool
+dg_store_index_has(Oid index, const DgValue *values, int count)
+{
+	HeapTuple row = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(index));
+	ScanKey keys = palloc(count * sizeof(ScanKeyData));
+	Form_pg_index definition;
+	DgScan scan;
+
+	if (!HeapTupleIsValid(row))
+		elog(ERROR, "cache lookup failed for index %u", index);
+	definition = (Form_pg_index) GETSTRUCT(row);
+	for (int i = 0; i < count; i++)
+		ScanKeyInit(&keys[i], definition->indkey.values[i], BTEqualStrategyNumber,
+					values[i].type == TEXTOID ? F_TEXTEQ : F_INT8EQ, values[i].datum);
+	scan = dg_scan(SnapshotSelf, definition->indrelid, index, keys, count);
+	ReleaseSysCache(row);
+	if (dg_scan_next(&scan) == NULL)
+		return false;
+	dg_scan_end(&scan);
+	return true;
 }
 
 static TM_Result

@@ -36,6 +36,15 @@ extern DgValue dg_cell(DgRows rows, int row, int column);
 /* The OID of one of our tables or indexes. */
 extern Oid dg_store_relation(const char *name);
 
+/* The same, or InvalidOid for one that the store will have once it is updated. */
+extern Oid dg_store_relation_if_any(const char *name);
+
+/*
+ * Does the index list a row whose first columns have these values, of type text or bigint? This is
+ * for the guard, since it takes a tenth of the time of a query.
+ */
+extern bool dg_store_index_has(Oid index, const DgValue *values, int count);
+
 /*
  * Locks one version of a row against updates. False if it is no longer the latest version or, when
  * not waiting, is locked already. Unlike FOR UPDATE, never fails on serialization.

@@ -131,10 +131,23 @@ dg_event_resolve_as_gone(int64 id)
 		dg_notify_at_commit();
 }
 
+static bool
+may_have_pending_events(const DgContract *contract)
+{
+	Oid index = dg_store_relation_if_any("event_contract_inbox");
+
+	return !OidIsValid(index) ||
+		   dg_store_index_has(index, DG_VALUES(dg_text(contract->org), dg_text(contract->name)));
+}
+
 void
 dg_events_settle(const DgContract *contract, DgChanges accepted)
 {
-	DgRows events = dg_query(
+	DgRows events;
+
+	if (!may_have_pending_events(contract))
+		return;
+	events = dg_query(
 		"SELECT id, ctid FROM driftguard.event WHERE org = $1 AND contract = $2 AND contract_id = $3"
 		" AND status = 'pending' AND source = target AND NOT EXISTS ("
 		" SELECT item - 'confidence' - 'used_by' FROM driftguard.report_items(report) item EXCEPT"
