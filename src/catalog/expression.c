@@ -8,6 +8,7 @@
 
 #include "access/sysattr.h"
 #include "catalog/heap.h"
+#include "catalog/pg_attrdef.h"
 #include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
@@ -22,6 +23,7 @@
 #include "catalog/attribute.h"
 #include "catalog/deparse.h"
 #include "catalog/expression.h"
+#include "catalog/known_defaults.h"
 #include "catalog/past.h"
 #include "catalog/pause.h"
 #include "catalog/snapshot.h"
@@ -154,6 +156,23 @@ dg_catalog_deparse(DgReading *reading, Oid class_id, Oid object_id, Datum tree)
 	const char *text = dg_catalog_print(reading, class_id, object_id, dg_tree_of(tree));
 
 	return dg_is_unreadable(text) ? NULL : text;
+}
+
+const char *
+dg_catalog_default(DgReading *reading, Oid default_id, Datum tree)
+{
+	const char *stored = TextDatumGetCString(tree);
+	const char *text = dg_known_default(stored);
+	Node *node;
+
+	if (text != NULL)
+		return text;
+	node = stringToNode(stored);
+	text = dg_catalog_print(reading, AttrDefaultRelationId, default_id, node);
+	if (dg_is_unreadable(text))
+		return NULL;
+	dg_remember_default(stored, node, text);
+	return text;
 }
 
 const char *

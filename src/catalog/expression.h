@@ -17,6 +17,9 @@ extern const char *dg_catalog_print(DgReading *reading, Oid class_id, Oid object
 /* The same for a default's or check's pg_node_tree, with NULL if it is unreadable. */
 extern const char *dg_catalog_deparse(DgReading *reading, Oid class_id, Oid object_id, Datum tree);
 
+/* The same for a default, whose text may be known already. */
+extern const char *dg_catalog_default(DgReading *reading, Oid default_id, Datum tree);
+
 /* The same for an expression that names no column, in a catalog that is not a past one. */
 extern const char *dg_catalog_deparse_default(DgCatalog *catalog, const char *tree);
 

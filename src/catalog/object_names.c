@@ -1,6 +1,7 @@
 /* The catalog reader: the names of collations, functions, roles and the like, at its moment. */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_authid.h"
 #include "catalog/pg_collation.h"
@@ -14,12 +15,46 @@
 
 #define EXPECTED_NAMES 8
 
+static const char *
+known_name(DgCatalog *catalog, Oid class_id, Oid object_id)
+{
+	return catalog->names ? dg_id_map_get(catalog->names, (uint64) class_id << 32 | object_id)
+						  : NULL;
+}
+
+static const char *
+keep_name(DgCatalog *catalog, Oid class_id, Oid object_id, const char *name)
+{
+	char *kept = MemoryContextStrdup(catalog->memory, name);
+
+	if (catalog->names == NULL)
+		catalog->names = dg_id_map(catalog->memory, EXPECTED_NAMES);
+	dg_id_map_put(catalog->names, (uint64) class_id << 32 | object_id, kept);
+	return kept;
+}
+
 const char *
 dg_catalog_schema_name(DgCatalog *catalog, Oid schema)
 {
-	Form_pg_namespace row = dg_scan_object(catalog->snapshot, NamespaceRelationId, schema);
+	const char *name = known_name(catalog, NamespaceRelationId, schema);
+	DgScan scan;
+	HeapTuple row;
 
-	return row ? NameStr(row->nspname) : NULL;
+	if (name != NULL)
+		return name;
+	scan = dg_scan_by_oid(catalog->snapshot, NamespaceRelationId, NamespaceOidIndexId,
+						  Anum_pg_namespace_oid, schema);
+	if ((row = dg_scan_next(&scan)) == NULL)
+		return NULL;
+	name = keep_name(catalog, NamespaceRelationId, schema,
+					 NameStr(((Form_pg_namespace) GETSTRUCT(row))->nspname));
+
+	/* The past lacks only what this transaction wrote. */
+	if (catalog->past != NULL &&
+		!TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetXmin(row->t_data)))
+		(void) keep_name(catalog->past, NamespaceRelationId, schema, name);
+	dg_scan_end(&scan);
+	return name;
 }
 
 static const char *
@@ -62,23 +97,17 @@ name_in(DgCatalog *catalog, Oid class_id, const void *row)
 const char *
 dg_catalog_name_of(DgCatalog *catalog, Oid class_id, Oid object_id)
 {
-	uint64 id = (uint64) class_id << 32 | object_id;
-	const char *name;
+	const char *name = known_name(catalog, class_id, object_id);
+	const void *row;
 
 	if (class_id == AuthIdRelationId && !OidIsValid(object_id))
 		return "public";
-	if (catalog->names == NULL)
-		catalog->names = dg_id_map(catalog->memory, EXPECTED_NAMES);
-	name = dg_id_map_get(catalog->names, id);
-	if (name == NULL)
-	{
-		const void *row = dg_scan_object(catalog->snapshot, class_id, object_id);
+	if (name != NULL)
+		return name;
 
-		/* A concurrent transaction can drop an object that another has just begun to use. */
-		name = MemoryContextStrdup(catalog->memory, row ? name_in(catalog, class_id, row) : "???");
-		dg_id_map_put(catalog->names, id, (char *) name);
-	}
-	return name;
+	/* A concurrent transaction can drop an object that another has just begun to use. */
+	row = dg_scan_object(catalog->snapshot, class_id, object_id);
+	return keep_name(catalog, class_id, object_id, row ? name_in(catalog, class_id, row) : "???");
 }
 
 const char *

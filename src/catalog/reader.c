@@ -33,8 +33,7 @@ read_defaults(DgReading *reading)
 			column->generated =
 				dg_catalog_print(reading, AttrDefaultRelationId, stored->oid, dg_tree_of(tree));
 		else if (column != NULL && column->has_default == DG_YES && reading->swept == NULL)
-			column->default_expression =
-				dg_catalog_deparse(reading, AttrDefaultRelationId, stored->oid, tree);
+			column->default_expression = dg_catalog_default(reading, stored->oid, tree);
 	}
 }
 

@@ -19,6 +19,7 @@
 
 #include "guard/commands.h"
 #include "guard/guard.h"
+#include "guard/harmless.h"
 #include "guard/outcome.h"
 #include "guard/signatures.h"
 #include "guard/touched.h"
@@ -36,6 +37,7 @@ dg_note_ddl(PG_FUNCTION_ARGS)
 		ereport(ERROR, errcode(ERRCODE_E_R_I_E_EVENT_TRIGGER_PROTOCOL_VIOLATED),
 				errmsg("this function can only be called as an event trigger"));
 	dg_complete_signatures(((EventTriggerData *) fcinfo->context)->parsetree);
+	dg_harmless_note(((EventTriggerData *) fcinfo->context)->parsetree);
 	if (dg_guard_setting != DG_GUARD_OFF && !IsBinaryUpgrade && !creating_extension)
 		dg_commands_note((EventTriggerData *) fcinfo->context);
 	PG_RETURN_VOID();
@@ -46,7 +48,7 @@ judge_catalogs(void)
 {
 	DgTransaction transaction = dg_touched_open(FirstCommandId);
 
-	if (transaction.names != NIL && dg_is_installed() && !dg_is_being_restored(transaction.before))
+	if (transaction.names != NIL && dg_has_store_to_enforce(transaction.before))
 		dg_settle_transaction(&transaction);
 	dg_touched_close(&transaction);
 }
@@ -75,13 +77,17 @@ judge_transaction(void)
 static void
 on_transaction_event(XactEvent event, void *argument)
 {
+	bool is_about_to_commit = event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE;
+
+	if (!is_about_to_commit)
+		dg_harmless_end_transaction();
 	if (!dg_commands_noted())
 		return;
-	if (event == XACT_EVENT_PRE_COMMIT || event == XACT_EVENT_PRE_PREPARE)
+	if (is_about_to_commit)
 	{
 		/* Without a transaction ID, nothing was written. */
 		if (dg_commands_strength() != DG_GUARD_OFF && !proc_exit_inprogress &&
-			TransactionIdIsValid(GetTopTransactionIdIfAny()))
+			TransactionIdIsValid(GetTopTransactionIdIfAny()) && !dg_is_harmless_transaction())
 			judge_transaction();
 	}
 	else if (event != XACT_EVENT_PARALLEL_PRE_COMMIT)

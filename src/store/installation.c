@@ -24,18 +24,23 @@ dg_is_installed(void)
 	return OidIsValid(get_extension_oid(EXTENSION_NAME, true));
 }
 
-bool
-dg_store_is_updated(void)
+static DgScan
+scan_extension(void)
 {
 	ScanKeyData key;
-	DgScan scan;
-	HeapTuple row;
-	bool is_updated;
 
 	ScanKeyInit(&key, Anum_pg_extension_extname, BTEqualStrategyNumber, F_NAMEEQ,
 				CStringGetDatum(EXTENSION_NAME));
-	scan = dg_scan(NULL, ExtensionRelationId, ExtensionNameIndexId, &key, 1);
-	row = dg_scan_next(&scan);
+	return dg_scan(NULL, ExtensionRelationId, ExtensionNameIndexId, &key, 1);
+}
+
+bool
+dg_store_is_updated(void)
+{
+	DgScan scan = scan_extension();
+	HeapTuple row = dg_scan_next(&scan);
+	bool is_updated;
+
 	if (row == NULL)
 		return false;
 	is_updated =
@@ -56,11 +61,20 @@ dg_require_updated_store(const char *what)
 }
 
 bool
-dg_is_being_restored(const DgCatalog *before)
+dg_has_store_to_enforce(const DgCatalog *before)
 {
-	return !FullTransactionIdEquals(last_writer, GetTopFullTransactionIdIfAny()) &&
-		   dg_scan_object(before->snapshot, ExtensionRelationId,
-						  get_extension_oid(EXTENSION_NAME, false)) == NULL;
+	DgScan scan = scan_extension();
+	HeapTuple row = dg_scan_next(&scan);
+	bool is_own_row;
+	Oid extension;
+
+	if (row == NULL)
+		return false;
+	is_own_row = TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetXmin(row->t_data));
+	extension = ((Form_pg_extension) GETSTRUCT(row))->oid;
+	dg_scan_end(&scan);
+	return !is_own_row || FullTransactionIdEquals(last_writer, GetTopFullTransactionIdIfAny()) ||
+		   dg_scan_object(before->snapshot, ExtensionRelationId, extension) != NULL;
 }
 
 static void

@@ -17,10 +17,11 @@ extern bool dg_store_is_updated(void);
 extern void dg_require_updated_store(const char *what);
 
 /*
- * Did this transaction create the extension and then write no contract or watch through its
- * functions? Whatever the store holds was then loaded by a restore, along with any old drift.
+ * False if the extension is not installed. False too if this transaction created it and then wrote
+ * no contract or watch through its functions: whatever the store holds was then loaded by a
+ * restore, along with any old drift.
  */
-extern bool dg_is_being_restored(const DgCatalog *before);
+extern bool dg_has_store_to_enforce(const DgCatalog *before);
 
 /*
  * Is a superuser running a script of pg_dump's in a database where no contract has been written,

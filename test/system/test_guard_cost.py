@@ -15,6 +15,16 @@ def for_each_table(statement, count=TABLES):
                END LOOP; END $$"""
 
 
+def contract_lookups(db, sql):
+    def so_far():
+        db.execute("SELECT pg_stat_force_next_flush()")
+        return db.value("SELECT pg_stat_get_numscans('driftguard.contract_relation'::regclass)")
+
+    before = so_far()
+    db.execute(sql)
+    return so_far() - before
+
+
 def test_the_cap_stops_a_backend_that_outgrows_it(db):
     cursor = capped_cursor(db, megabytes=20)
     cursor.execute("SELECT length(repeat('x', 5000000))")
@@ -73,17 +83,21 @@ def test_many_commands_whose_text_is_recorded(db):
     "CREATE INDEX ON parent (note)",
     "ALTER TABLE parent ADD extra text",
     "ALTER TABLE parent RENAME note TO remark",
-    "ALTER TABLE parent ALTER id SET STATISTICS 10",
+    "ALTER TABLE parent ALTER id SET DEFAULT 0",
 ])
 def test_tables_that_refer_to_a_changed_one_are_left_alone(db, statement):
     db.execute("CREATE TABLE parent (id integer PRIMARY KEY, note text)")
     db.execute(for_each_table("CREATE TABLE t%s (id integer REFERENCES parent)", count=50))
     db.execute("SELECT drift_capture_schema('public', 'track')")
 
-    def lookups():
-        db.execute("SELECT pg_stat_force_next_flush()")
-        return db.value("SELECT pg_stat_get_numscans('driftguard.contract_relation'::regclass)")
+    assert 0 < contract_lookups(db, statement) < 5
 
-    before = lookups()
-    db.execute(statement)
-    assert 0 < lookups() - before < 5
+
+def test_commands_that_cannot_change_a_shape_are_not_judged(db):
+    db.execute("CREATE TABLE t (a text); SELECT drift_capture('t')")
+    tuning = """ALTER TABLE t ALTER a SET STATISTICS 10, ALTER a SET (n_distinct = 5),
+                    ALTER a RESET (n_distinct), ALTER a SET STORAGE main,
+                    ALTER a SET COMPRESSION pglz;
+                COMMENT ON COLUMN t.a IS 'tuned'"""
+    assert contract_lookups(db, tuning) == 0
+    assert db.execute("SELECT * FROM drift_diff('t')") == []
