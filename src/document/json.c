@@ -369,12 +369,12 @@ note_repeated_value(void *reader, DgPathNode *node)
 /* Skips the lines that repeat an earlier one's structure. Returns where the next starts, or NULL.
  */
 static const char *
-read_repeats(JsonReader *reader, const char *start)
+read_repeats(JsonReader *reader, JsonLexContext *lexer, const char *start)
 {
 	DgSpan rest = {start, reader->document->end};
 	const char *line_end;
 
-	reader->lexer = lexer_at(reader, start);
+	reader->lexer = lexer;
 	while (rest.start < rest.end &&
 		   (line_end = dg_json_repeats_follow(reader->repeats, rest, reader->lexer,
 											  note_repeated_value, reader)) != NULL)
@@ -382,7 +382,6 @@ read_repeats(JsonReader *reader, const char *start)
 		CHECK_FOR_INTERRUPTS();
 		rest.start = dg_skip_space(line_end, rest.end);
 	}
-	pfree(reader->lexer);
 	return rest.start < rest.end ? rest.start : NULL;
 }
 
@@ -390,6 +389,8 @@ read_repeats(JsonReader *reader, const char *start)
 static void
 read_more_lines(JsonReader *reader, const char *at)
 {
+	JsonLexContext *lexer;
+
 	/* A line that is nearly a repeat has scalars noted twice. That harms only what counts values.
 	 */
 	if (reader->outline->checker != NULL || reader->outline->reading->keep_values)
@@ -399,8 +400,11 @@ read_more_lines(JsonReader *reader, const char *at)
 		return;
 	}
 	reader->repeats = dg_json_repeats_create();
-	while ((at = read_repeats(reader, at)) != NULL && (at = read_top_level(reader, at)) != NULL)
+	lexer = lexer_at(reader, at);
+	while ((at = read_repeats(reader, lexer, at)) != NULL &&
+		   (at = read_top_level(reader, at)) != NULL)
 		dg_json_repeats_learn(reader->repeats, NULL, (DgSpan){at, at});
+	pfree(lexer);
 	pfree(reader->repeats);
 }
 
