@@ -3,7 +3,7 @@
 -- An ORDER BY outside a security barrier would sort every event, so each order has a view.
 CREATE VIEW driftguard.api_worst_first WITH (security_barrier) AS
 SELECT id, driftguard.severity_rank(severity) AS rank, score, status, severity, contract, origin,
-       blocked, created_at, last_seen_at
+       blocked, created_at, last_seen_at, last_seen_on
 FROM driftguard.event
 WHERE org = (SELECT driftguard.visible_org('viewer')) AND status = 'pending'
 ORDER BY driftguard.severity_rank(severity) DESC, score DESC, id DESC;
@@ -11,7 +11,7 @@ COMMENT ON VIEW driftguard.api_worst_first IS 'For the API: the pending events, 
 
 CREATE VIEW driftguard.api_newest_first WITH (security_barrier) AS
 SELECT id, driftguard.severity_rank(severity) AS rank, score, status, severity, contract, origin,
-       blocked, created_at, last_seen_at
+       blocked, created_at, last_seen_at, last_seen_on
 FROM driftguard.event
 WHERE org = (SELECT driftguard.visible_org('viewer'))
 ORDER BY created_at DESC, id DESC;
@@ -31,39 +31,57 @@ $$;
 COMMENT ON FUNCTION driftguard.api_require_choice IS 'Raises unless a value is null or a choice';
 
 -- The events that pass the filters, with the place of each, from the one after a place.
+--
+-- Where many pass, the quickest way is to read the events in order. Where few do, it is to find them
+-- all by a filter's index, and sort them. The planner cannot tell which holds near a given place, so
+-- the first way is tried on a limited stretch.
 CREATE FUNCTION driftguard.api_event_places(is_worst_first boolean, after text, most integer,
                                             status text, severity text, contracts text[],
                                             origin text, refused boolean, since timestamptz,
-                                            until timestamptz)
-    RETURNS TABLE (id bigint, place text)
+                                            until timestamptz, OUT ids bigint[], OUT places text[])
     LANGUAGE plpgsql STABLE SET enable_sort = off
 AS $$
 DECLARE
     keys text[] := string_to_array(after, '_');
+    place text := CASE WHEN is_worst_first THEN 'rank, score'
+        ELSE 'to_char(created_at AT TIME ZONE ''UTC'', ''YYYYMMDD"T"HH24MISS.US"Z"'')' END;
+    in_both_orders text := format(
+        '($1 IS NULL OR %s) AND ($3 IS NULL OR status = $3)'
+        ' AND ($4 IS NULL OR severity = $4 AND rank = driftguard.severity_rank($4))',
+        CASE WHEN is_worst_first
+             THEN '(rank, score, id) < ($1[1]::integer, $1[2]::integer, $1[3]::bigint)'
+             ELSE '(created_at, id) < ($2, $1[2]::bigint)' END);
+    in_date_order text := in_both_orders
+        || ' AND ($5 IS NULL OR cardinality($5) > 1 OR contract = $5[1])'
+           ' AND ($6 IS NULL OR origin = $6) AND ($7 IS NULL OR blocked = $7)'
+           ' AND ($9 IS NULL OR created_at < $9)';
+    every_filter text := in_date_order
+        || ' AND ($5 IS NULL OR cardinality($5) = 1 OR contract = ANY ($5))'
+           ' AND ($8 IS NULL OR last_seen_at >= $8'
+           '                    AND last_seen_on >= ($8 AT TIME ZONE ''UTC'')::date)';
+    stretch integer;
 BEGIN
     IF cardinality(keys) <> 2 + is_worst_first::integer THEN
         RAISE invalid_parameter_value USING MESSAGE = 'after must be the "next" of this same list';
     END IF;
-    RETURN QUERY EXECUTE format(
-        'SELECT id, concat_ws(''_'', %s, id) FROM driftguard.%I WHERE ($1 IS NULL OR %s)'
-        ' AND ($3 IS NULL OR status = $3)'
-        ' AND ($4 IS NULL OR severity = $4 AND rank = driftguard.severity_rank($4))'
-        ' AND ($5 IS NULL OR CASE cardinality($5) WHEN 1 THEN contract = $5[1]'
-        '                    ELSE contract = ANY ($5) END)'
-        ' AND ($6 IS NULL OR origin = $6) AND ($7 IS NULL OR blocked = $7)'
-        ' AND ($8 IS NULL OR last_seen_at >= $8) AND ($9 IS NULL OR created_at < $9) LIMIT $10',
-        VARIADIC CASE WHEN is_worst_first THEN ARRAY[
-            'rank, score', 'api_worst_first',
-            '(rank, score, id) < ($1[1]::integer, $1[2]::integer, $1[3]::bigint)'
-        ] ELSE ARRAY[
-            'to_char(created_at AT TIME ZONE ''UTC'', ''YYYYMMDD"T"HH24MISS.US"Z"'')',
-            'api_newest_first', '(created_at, id) < ($2, $1[2]::bigint)'
-        ] END)
-    USING keys, CASE WHEN NOT is_worst_first THEN keys[1]::timestamptz END, status, severity,
-          contracts, origin, refused, since, until, most;
+    FOREACH stretch IN ARRAY ARRAY[5000 + 10 * most, NULL] LOOP
+        EXECUTE format(
+            'WITH stretch AS MATERIALIZED (SELECT * FROM driftguard.%I WHERE %s LIMIT $10)'
+            ' SELECT array_agg(id), array_agg(concat_ws(''_'', %s, id))'
+            ' FROM (SELECT * FROM stretch WHERE %s LIMIT $11) passed',
+            CASE WHEN is_worst_first THEN 'api_worst_first' ELSE 'api_newest_first' END,
+            CASE WHEN stretch IS NULL THEN every_filter
+                 WHEN is_worst_first THEN in_both_orders ELSE in_date_order END,
+            place, every_filter)
+        INTO ids, places
+        USING keys, CASE WHEN NOT is_worst_first THEN keys[1]::timestamptz END, status, severity,
+              contracts, origin, refused, since, until, stretch, most;
+        EXIT WHEN cardinality(ids) = most;
+        PERFORM set_config('enable_sort', 'on', true);
+    END LOOP;
 END
 $$;
-COMMENT ON FUNCTION driftguard.api_event_places IS 'A stretch of the events, in an index''s order';
+COMMENT ON FUNCTION driftguard.api_event_places IS 'A stretch of the events that pass the filters';
 
 -- A page starts from the place that "after" holds, and nothing is counted, so its time does not grow
 -- with the events. A search reads each event that it passes, and so hands back a short page after
@@ -100,7 +118,7 @@ BEGIN
                              AND (vendor IS NULL OR c.vendor = vendor)
                              AND (tag IS NULL OR tag = ANY (c.tags)));
     END IF;
-    SELECT array_agg(p.id), array_agg(p.place) INTO ids, places
+    SELECT p.ids, p.places INTO ids, places
     FROM driftguard.api_event_places(is_worst_first, after, most, status, severity, contracts,
                                      origin, refused, since, until) p;
 

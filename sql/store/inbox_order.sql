@@ -6,19 +6,17 @@ CREATE FUNCTION driftguard.severity_rank(severity text) RETURNS integer
     RETURN CASE severity WHEN 'major' THEN 3 WHEN 'minor' THEN 2 ELSE 1 END;
 COMMENT ON FUNCTION driftguard.severity_rank IS '3 for major, 2 for minor and 1 for trivial';
 
+-- An index on last_seen_at itself would make each repeat of an event write to every index.
+ALTER TABLE driftguard.event
+    ADD last_seen_on date GENERATED ALWAYS AS ((last_seen_at AT TIME ZONE 'UTC')::date) STORED;
+
+-- With the severity, the pending events can be counted from the index alone.
 CREATE INDEX event_inbox ON driftguard.event
-    (org, driftguard.severity_rank(severity) DESC, score DESC, id DESC)
+    (org, driftguard.severity_rank(severity) DESC, score DESC, id DESC) INCLUDE (severity)
     WHERE status = 'pending';
 
 -- Without these, a filter that few events pass would read all the others.
 CREATE INDEX event_refused ON driftguard.event (org, created_at) WHERE blocked;
-CREATE INDEX event_refused_inbox ON driftguard.event
-    (org, driftguard.severity_rank(severity) DESC, score DESC, id DESC)
-    WHERE status = 'pending' AND blocked;
 CREATE INDEX event_origin ON driftguard.event (org, origin, created_at);
-CREATE INDEX event_origin_inbox ON driftguard.event
-    (org, origin, driftguard.severity_rank(severity) DESC, score DESC, id DESC)
-    WHERE status = 'pending';
-CREATE INDEX event_contract_inbox ON driftguard.event
-    (org, contract, driftguard.severity_rank(severity) DESC, score DESC, id DESC)
-    WHERE status = 'pending';
+CREATE INDEX event_last_seen ON driftguard.event (org, last_seen_on);
+CREATE INDEX event_pending ON driftguard.event (org, contract) WHERE status = 'pending';

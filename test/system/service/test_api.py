@@ -59,19 +59,29 @@ def test_paging(console):
     ]
 
 
-def test_a_narrow_filter_reads_few_events(console):
+def test_a_narrow_filter_reads_a_limited_stretch(console):
     db = console.db
-    db.execute(MORE_EVENTS, [5000])
+    db.execute(MORE_EVENTS, [20_000])
+    db.execute("UPDATE driftguard.event SET last_seen_at = '2020-01-01' WHERE id > 4")
+    db.execute("UPDATE driftguard.event SET severity = 'trivial', score = 0 WHERE id <= 4")
+    db.execute("SELECT drift_define('idle', drift_infer('a=1', 'kv'))")
+    db.execute("SELECT drift_alter('idle', vendor => 'Acme')")
     db.execute("ANALYZE driftguard.event")
     read = ("SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_all_tables"
             " WHERE relid = 'driftguard.event'::regclass")
     cursor = db.connect().cursor()
-    filters = ["refused => true", "origin => 'check'", "contract => 'feed'"]
-    for status, narrow in itertools.product(["pending", None], filters):
+    filters = {
+        "refused => true": [2], "origin => 'check'": [4, 3], "contract => 'feed'": [4, 3],
+        "vendor => 'Acme'": [4, 3], "since => '2021-01-01'": [4, 3, 2, 1],
+    }
+    for status, (narrow, ids) in itertools.product(["pending", None], filters.items()):
         cursor.execute(f"BEGIN; {read}")
         before = cursor.fetchone()[0]
-        cursor.execute(f"SELECT driftguard.api_events(%s, {narrow}); {read}", [status])
-        assert cursor.fetchone()[0] - before < 50, (status, narrow)
+        cursor.execute(f"SELECT driftguard.api_events(%s, {narrow})", [status])
+        found = [event["id"] for event in cursor.fetchone()[0]["items"]]
+        assert found == [id for id in ids if not (status and id == 4)], (status, narrow)
+        cursor.execute(read)
+        assert cursor.fetchone()[0] - before < 6000, (status, narrow)
         cursor.execute("COMMIT")
 
 
