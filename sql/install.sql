@@ -12,6 +12,7 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 \ir store/inbox_order.sql
 \ir store/approvals.sql
 \ir store/service.sql
+\ir store/derived_columns.sql
 \ir store/standbys.sql
 \ir store/arrivals.sql
 \ir store/audit.sql

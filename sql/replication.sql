@@ -1,7 +1,8 @@
 -- Logical replication: a publication can carry the store's tables, and a subscriber must not stall.
 --
--- PostgreSQL cannot leave a table out of FOR ALL TABLES. So the subscriber receives the changes,
--- and triggers discard them or, under driftguard.copy_store, make room for them.
+-- PostgreSQL cannot leave a table out of FOR ALL TABLES. So the subscriber receives the changes.
+-- It takes the tables out of its subscriptions, and triggers discard what a worker still applies.
+-- Under driftguard.copy_store the tables stay in, and the triggers make room for the rows.
 
 CREATE FUNCTION driftguard.is_replicated_change() RETURNS boolean
     AS 'MODULE_PATHNAME', 'dg_is_replicated_change' LANGUAGE c STABLE;
@@ -125,7 +126,7 @@ BEGIN
                       ' SELECT %2$s FROM CAST($1 AS %1$s)',
                       TG_RELID::regclass, string_agg(quote_ident(attname), ', '))
         INTO put_back FROM pg_attribute
-        WHERE attrelid = TG_RELID AND attnum > 0 AND NOT attisdropped AND attgenerated = '';
+        WHERE attrelid = TG_RELID AND attnum > 0 AND NOT attisdropped;
         LOOP
             FETCH saved INTO saved_row;
             EXIT WHEN NOT FOUND;
@@ -176,27 +177,30 @@ BEGIN
         DETAIL = 'A subscriber that lacks one of them stops at the first row written to it.',
         HINT = 'Create or update the extension on every subscriber first. Where that is not '
                'possible, publish FOR TABLES IN SCHEMA, and leave out the schema driftguard.';
-
-    -- The option is new in PostgreSQL 18.
-    IF (SELECT to_jsonb(p) ->> 'pubgencols' FROM pg_publication p WHERE pubname = publication) = 's'
-    THEN
-        RAISE WARNING 'publication "%" carries generated columns of driftguard', publication USING
-            DETAIL = 'A subscriber generates them itself, and stops when it is sent one.',
-            HINT = 'With publish_generated_columns, publish FOR TABLES IN SCHEMA, and leave out '
-                   'the schema driftguard.';
-    END IF;
 END
 $$;
 COMMENT ON PROCEDURE driftguard.warn_of_publication IS
     'Says what the subscribers of a publication need';
 
--- The server checks the owner's rights on a table before any trigger can discard a change to it.
-CREATE OR REPLACE PROCEDURE driftguard.warn_of_subscriptions()
+-- A worker checks its owner's rights on a table before any trigger can discard a change, but it
+-- passes over a table that its subscription does not list. No command takes one off that list.
+-- A table whose first copy is under way stays, since it may have a slot on the publisher.
+CREATE OR REPLACE PROCEDURE driftguard.leave_subscriptions()
     LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
     subscription name;
 BEGIN
+    DELETE FROM pg_subscription_rel USING pg_subscription s
+    WHERE s.oid = srsubid AND srrelid IN (SELECT driftguard.store_tables())
+      AND srsubstate IN ('i', 'r')
+      AND NOT coalesce(
+          (SELECT split_part(setting, '=', 2) FROM pg_db_role_setting, unnest(setconfig) setting
+           WHERE setdatabase IN (0, subdbid) AND setrole IN (0, subowner)
+             AND setting ILIKE 'driftguard.copy\_store=%'
+           ORDER BY setrole DESC, setdatabase DESC LIMIT 1),
+          current_setting('driftguard.copy_store'))::boolean;
+
     FOR subscription IN
         SELECT subname FROM pg_subscription s JOIN pg_roles r ON r.oid = subowner
         WHERE NOT rolsuper AND EXISTS (
@@ -204,14 +208,13 @@ BEGIN
             WHERE srsubid = s.oid AND srrelid IN (SELECT driftguard.store_tables()))
     LOOP
         RAISE WARNING 'subscription "%" may not write to the tables of driftguard', subscription
-        USING DETAIL = 'Its owner is not a superuser, so it stops at the first change to one.',
-              HINT = 'Give it to a superuser. Or publish FOR TABLES IN SCHEMA, leave out the '
-                     'schema driftguard, and refresh the subscription.';
+        USING DETAIL = 'It copies them, but its owner is not a superuser.',
+              HINT = 'Give it to a superuser, or turn driftguard.copy_store off and refresh it.';
     END LOOP;
 END
 $$;
-COMMENT ON PROCEDURE driftguard.warn_of_subscriptions IS
-    'Warns of each subscription that receives the store and has no right to';
+COMMENT ON PROCEDURE driftguard.leave_subscriptions IS
+    'Takes the store out of the subscriptions that are not meant to copy it';
 
 CREATE FUNCTION driftguard.check_replication() RETURNS event_trigger
     LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -222,7 +225,7 @@ BEGIN
     -- A restore with --disable-triggers leaves them enabled for everything but replication.
     IF TG_TAG LIKE '% SUBSCRIPTION' THEN
         CALL driftguard.set_replication_triggers();
-        CALL driftguard.warn_of_subscriptions();
+        CALL driftguard.leave_subscriptions();
         RETURN;
     END IF;
     FOR publication IN

@@ -1,6 +1,7 @@
 -- Readies the store for logical replication. It follows privileges.sql, which lists the tables.
 
 CALL driftguard.set_replication_triggers();
+CALL driftguard.leave_subscriptions();
 
 DROP EVENT TRIGGER IF EXISTS driftguard_replication;
 CREATE EVENT TRIGGER driftguard_replication ON ddl_command_end

@@ -14,7 +14,7 @@ CREATE TABLE driftguard.contract (
     version       integer NOT NULL DEFAULT 1,
     retired       boolean NOT NULL DEFAULT false,  -- the loss of its relation was accepted
     watched       boolean NOT NULL DEFAULT false,  -- made by drift_watch
-    fingerprint   bytea GENERATED ALWAYS AS (driftguard.fingerprint(shape)) STORED,
+    fingerprint   bytea,  -- see derived_columns.sql
     shape         jsonb NOT NULL,
     tags          text[] NOT NULL DEFAULT '{}',
     vendor        text,

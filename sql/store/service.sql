@@ -58,9 +58,7 @@ CREATE TABLE driftguard.connection (
     poll_interval_minutes integer NOT NULL CHECK (poll_interval_minutes > 0),
     paused                boolean NOT NULL DEFAULT false,
     failures              integer NOT NULL DEFAULT 0,
-    health                text NOT NULL GENERATED ALWAYS AS (
-        CASE WHEN failures >= 5 THEN 'critical' WHEN failures >= 2 THEN 'warning'
-             ELSE 'healthy' END) STORED,
+    health                text NOT NULL DEFAULT 'healthy',  -- see derived_columns.sql
     last_error            text,
     last_polled_at        timestamptz,
     next_poll_at          timestamptz NOT NULL DEFAULT clock_timestamp(),

@@ -11,6 +11,11 @@ DROP INDEX driftguard.event_inbox;
 \ir ../store/inbox_order.sql
 \ir ../store/standbys.sql
 
+ALTER TABLE driftguard.contract ALTER fingerprint DROP EXPRESSION;
+ALTER TABLE driftguard.connection ALTER health DROP EXPRESSION;
+ALTER TABLE driftguard.connection ALTER health SET DEFAULT 'healthy';
+\ir ../store/derived_columns.sql
+
 \ir ../store/approvals.sql
 ALTER TABLE driftguard.contract ADD former_relations text[] NOT NULL DEFAULT '{}';
 ALTER TABLE driftguard.watch ADD exclude text[] NOT NULL DEFAULT '{}',

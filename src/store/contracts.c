@@ -129,7 +129,9 @@ dg_contract_add_version(DgContract *contract, DgShape *shape, DgRevision revisio
 	contract->version++;
 	contract->shape = shape;
 	contract->fingerprint = 0;
-	dg_query("UPDATE driftguard.contract SET version = $2, shape = $3,"
+
+	/* The old fingerprint must go even where the trigger that writes the new one is disabled. */
+	dg_query("UPDATE driftguard.contract SET version = $2, shape = $3, fingerprint = DEFAULT,"
 			 " updated_at = clock_timestamp() WHERE id = $1",
 			 DG_VALUES(dg_int8(contract->id), dg_int4(contract->version), stored));
 	insert_version(contract, stored, revision);

@@ -29,7 +29,8 @@ class Subscription:
         self.sides = (publisher, subscriber)
         self.name = f"to_{subscriber.name}"
 
-    def start(self, options: str = "", tables: str = "ALL TABLES") -> None:
+    def start(self, options: str = "", tables: str = "ALL TABLES", creator: str = "") -> None:
+        """The creator is a statement to run first, in the session that subscribes."""
         for db in self.sides:
             db.execute(BEACON)
         self.publisher.execute(f"CREATE PUBLICATION everything FOR {tables}")
@@ -39,7 +40,9 @@ class Subscription:
             "SELECT pg_create_logical_replication_slot(%s, 'pgoutput')", [self.name]
         )
         source = f"host={self.publisher.cluster.home} port={PORT} dbname={self.publisher.name}"
-        self.subscriber.execute(
+        session = self.subscriber.connect().cursor()
+        session.execute(creator or "SELECT")
+        session.execute(
             f"CREATE SUBSCRIPTION {self.name} CONNECTION '{source} user=postgres'"
             f" PUBLICATION everything WITH (create_slot = false, disable_on_error{options})"
         )

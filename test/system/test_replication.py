@@ -13,6 +13,9 @@ numbers = itertools.count(1)
 ORDERS = "CREATE TABLE orders (id integer PRIMARY KEY, amount integer)"
 CARRIED = "SELECT array(SELECT driftguard.store_publications())"
 
+# The subscription then lists the store's tables, and its workers have the setting off.
+AS_IF_COPYING = "SET driftguard.copy_store = on"
+
 
 @pytest.fixture(scope="module")
 def server(installation):
@@ -61,12 +64,13 @@ def rewrite_store(db):
         db.execute(f"DELETE FROM {table}")
 
 
-def test_no_change_to_the_publishers_store_reaches_the_subscribers(link):
+@pytest.mark.parametrize("creator", ["", AS_IF_COPYING], ids=["passed over", "discarded"])
+def test_no_change_to_the_publishers_store_reaches_the_subscribers(link, creator):
     open_shops(link)
     own = stored(link.subscriber)
     assert all(own.values())
 
-    link.start()
+    link.start(creator=creator)
     assert link.subscriber.value("SELECT count(*) FROM orders") == 1
     assert stored(link.subscriber) == own
 
@@ -89,7 +93,7 @@ def test_a_large_value_outlasts_a_truncate(link):
         " jsonb_build_object('name', md5(n::text))))) FROM generate_series(1, 1000) n"
     )
     own = stored(link.subscriber)
-    link.start()
+    link.start(creator=AS_IF_COPYING)
     link.publisher.execute("TRUNCATE driftguard.contract; TRUNCATE driftguard.contract")
     link.catch_up()
     assert stored(link.subscriber) == own
@@ -141,7 +145,7 @@ def test_a_session_in_the_replica_role_keeps_its_rows(link):
 def test_triggers_that_a_restore_has_toggled_are_set_right(link):
     link.publisher.execute("SELECT drift_org_create('theirs')")
     link.subscriber.execute("ALTER TABLE driftguard.org ENABLE TRIGGER ALL")
-    link.start()
+    link.start(creator=AS_IF_COPYING)
     assert link.subscriber.execute("TABLE driftguard.org") == []
 
 
@@ -216,21 +220,73 @@ def test_creating_the_extension_warns_before_any_row_is_written(link):
     link.catch_up()
 
 
-@pytest.mark.parametrize("tables", ["ALL TABLES", "TABLES IN SCHEMA public"])
-def test_a_subscription_warns_if_its_owner_may_not_write_to_the_store(link, tables):
+def version(db):
+    return int(db.value("SHOW server_version_num")) // 10000
+
+
+def test_a_subscription_needs_no_rights_on_the_store(link):
     db = link.subscriber
     owner = f"owner_of_{db.name}"
-    link.start(tables=tables)
-    db.execute(f"CREATE ROLE {owner} SUPERUSER; ALTER SUBSCRIPTION {link.name} OWNER TO {owner}")
+    db.execute(f"CREATE ROLE {owner} LOGIN SUPERUSER; {BEACON}")
+    db.execute(f"ALTER TABLE beacon OWNER TO {owner}")
+    link.publisher.execute("SELECT drift_org_create('before')")
+    link.start(", password_required = false" * (version(db) >= 16), creator=f"SET ROLE {owner}")
+    db.execute(f"ALTER ROLE {owner} NOSUPERUSER")
+    try:
+        link.publisher.execute("SELECT drift_watch('public')")
+        link.catch_up()
+        assert warnings(db, f"ALTER SUBSCRIPTION {link.name} REFRESH PUBLICATION") == []
+        rewrite_store(link.publisher)
+        link.publisher.execute(f"TRUNCATE {', '.join(tables_of(link.publisher))}")
+        link.catch_up()
+        assert db.execute("TABLE driftguard.org") == db.execute("TABLE driftguard.contract") == []
+    finally:
+        db.execute(f"ALTER ROLE {owner} SUPERUSER")
+
+
+def test_a_subscription_that_copies_warns_if_its_owner_is_no_superuser(link):
+    db = link.subscriber
+    owner = f"owner_of_{db.name}"
+    db.execute(f"CREATE ROLE {owner} LOGIN SUPERUSER")
+    db.execute(f"ALTER ROLE {owner} SET driftguard.copy_store = on")
+    link.start(creator=f"SET ROLE {owner}")
     assert warnings(db, f"ALTER SUBSCRIPTION {link.name} DISABLE") == []
     db.execute(f"ALTER ROLE {owner} NOSUPERUSER")
     given = warnings(db, f"ALTER SUBSCRIPTION {link.name} SET (synchronous_commit = off)")
     db.execute(f"ALTER ROLE {owner} SUPERUSER")
-    assert ["not a superuser" in text for text in given] == [True] * (tables == "ALL TABLES")
+    assert ["not a superuser" in text for text in given] == [True]
 
 
-def test_a_publication_of_generated_columns_gets_a_second_warning(link):
-    is_possible = int(link.publisher.value("SHOW server_version_num")) >= 180000
-    option = "WITH (publish_generated_columns = stored)" if is_possible else ""
-    given = warnings(link.publisher, f"CREATE PUBLICATION mine FOR ALL TABLES {option}")
-    assert ["generated" in text for text in given] == [False] + [True] * is_possible
+def test_copying_can_start_later_and_with_generated_columns_published(link):
+    db = link.subscriber
+    options = " WITH (publish_generated_columns = stored)" * (version(db) >= 18)
+    link.start(tables=f"ALL TABLES{options}")
+    link.publisher.execute(
+        "SELECT drift_watch('public'), drift_define('feed', drift_infer('a=1', 'kv'));"
+        "SELECT drift_connection_create('in', 'minio', 'feed', '{\"bucket_name\": \"b\"}',"
+        " 'gAAAAAb')"
+    )
+    link.catch_up()
+    assert db.execute("TABLE driftguard.contract") == []
+
+    db.execute(f"ALTER DATABASE {db.name} SET driftguard.copy_store = on")
+    db.execute(f"ALTER SUBSCRIPTION {link.name} REFRESH PUBLICATION")
+    link.catch_up()
+    assert db.value("SELECT count(*) FROM driftguard.contract") == 2
+    assert stored(db) == stored(link.publisher)
+
+
+def test_the_store_has_no_generated_column(link):
+    assert link.publisher.execute(
+        "SELECT attname FROM pg_attribute"
+        " WHERE attrelid IN (SELECT driftguard.store_tables()) AND attgenerated <> ''"
+    ) == []
+
+
+def test_a_fingerprint_is_not_left_behind_without_its_trigger(link):
+    db = link.subscriber
+    db.execute(f"{ORDERS}; SELECT drift_capture('orders', mode => 'track')")
+    db.execute("ALTER TABLE driftguard.contract DISABLE TRIGGER ALL")
+    db.execute("ALTER TABLE orders ADD note text")
+    db.execute("SET LOCAL driftguard.guard = off; ALTER TABLE orders DROP note")
+    assert db.execute("SELECT path FROM drift_diff()") == [("note",)]
