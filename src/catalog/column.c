@@ -7,6 +7,7 @@
 
 #include "catalog/attribute.h"
 #include "catalog/column.h"
+#include "catalog/described/rows.h"
 #include "catalog/object_names.h"
 #include "catalog/swept.h"
 #include "catalog/type.h"
@@ -71,7 +72,10 @@ dg_catalog_columns(DgCatalog *catalog, Oid relation, bool as_table)
 				ObjectIdGetDatum(relation));
 	ScanKeyInit(&keys[1], Anum_pg_attribute_attnum, BTGreaterStrategyNumber, F_INT2GT,
 				Int16GetDatum(0));
-	scan = dg_scan(catalog->snapshot, AttributeRelationId, AttributeRelidNumIndexId, keys, 2);
+	scan = catalog->described
+			   ? dg_described_scan(catalog->described, AttributeRelationId,
+								   Anum_pg_attribute_attrelid, relation)
+			   : dg_scan(catalog->snapshot, AttributeRelationId, AttributeRelidNumIndexId, keys, 2);
 	while ((row = dg_scan_next(&scan)) != NULL)
 	{
 		DgAttribute attribute = dg_attribute_from_row((Form_pg_attribute) GETSTRUCT(row));

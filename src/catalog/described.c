@@ -112,6 +112,9 @@ weigh_shape(const DgShape *shape, size_t *bytes)
 	const DgSignature *signature = shape->signature;
 
 	weigh_columns(shape->columns, bytes);
+	for (int i = 0; i < shape->objects.count; i++)
+		for (DgProperty property = 0; property < DG_PROPERTY_COUNT; property++)
+			weigh_strings(shape->objects.items[i].values[property], bytes);
 	for (int i = 0; signature != NULL && i < signature->parameters.count; i++)
 	{
 		weigh_strings((DgStrings){&signature->parameters.items[i].type, 1}, bytes);

@@ -119,11 +119,14 @@ dg_tree_of(Datum stored)
 const char *
 dg_catalog_print(DgReading *reading, Oid class_id, Oid object_id, Node *tree)
 {
-	List *variables = pull_var_clause(tree, 0);
+	List *variables;
 	ListCell *cell;
 
 	if (tree == NULL)
 		return NULL;
+	if (reading->catalog->described != NULL)
+		return strVal(tree);
+	variables = pull_var_clause(tree, 0);
 	if (reading->catalog->changed && is_unprintable(reading, class_id, object_id, variables))
 		return DG_UNREADABLE_SQL;
 

@@ -10,8 +10,8 @@
 #include "catalog/pg_operator.h"
 #include "catalog/pg_proc.h"
 
+#include "catalog/lookup.h"
 #include "catalog/object_names.h"
-#include "server/scan.h"
 
 #define EXPECTED_NAMES 8
 
@@ -42,8 +42,8 @@ dg_catalog_schema_name(DgCatalog *catalog, Oid schema)
 
 	if (name != NULL)
 		return name;
-	scan = dg_scan_by_oid(catalog->snapshot, NamespaceRelationId, NamespaceOidIndexId,
-						  Anum_pg_namespace_oid, schema);
+	scan = dg_catalog_scan(catalog, NamespaceRelationId, NamespaceOidIndexId, Anum_pg_namespace_oid,
+						   schema);
 	if ((row = dg_scan_next(&scan)) == NULL)
 		return NULL;
 	name = keep_name(catalog, NamespaceRelationId, schema,
@@ -106,7 +106,7 @@ dg_catalog_name_of(DgCatalog *catalog, Oid class_id, Oid object_id)
 		return name;
 
 	/* A concurrent transaction can drop an object that another has just begun to use. */
-	row = dg_scan_object(catalog->snapshot, class_id, object_id);
+	row = dg_catalog_object(catalog, class_id, object_id);
 	return keep_name(catalog, class_id, object_id, row ? name_in(catalog, class_id, row) : "???");
 }
 

@@ -9,18 +9,17 @@
 #include "catalog/constraint.h"
 #include "catalog/expression.h"
 #include "catalog/fields.h"
+#include "catalog/lookup.h"
 #include "catalog/objects.h"
 #include "catalog/reader.h"
 #include "catalog/snapshot.h"
 #include "catalog/swept.h"
-#include "server/scan.h"
 
 static void
 read_defaults(DgReading *reading)
 {
-	DgScan scan =
-		dg_scan_by_oid(reading->catalog->snapshot, AttrDefaultRelationId, AttrDefaultIndexId,
-					   Anum_pg_attrdef_adrelid, reading->relation->oid);
+	DgScan scan = dg_catalog_scan(reading->catalog, AttrDefaultRelationId, AttrDefaultIndexId,
+								  Anum_pg_attrdef_adrelid, reading->relation->oid);
 	HeapTuple row;
 
 	while ((row = dg_scan_next(&scan)) != NULL)

@@ -20,6 +20,7 @@
 
 #define FIRST_LINE "(format,1)\n"
 #define MAX_DESCRIPTION_BYTES ((size_t) 256 * 1024 * 1024)
+#define MAX_LINE_BYTES (8 * 1024 * 1024)
 #define MAX_FIELDS 24
 #define MAX_CATALOG_COLUMNS 64
 #define EXPECTED_ROWS 64
@@ -79,6 +80,7 @@ read_field(const char **text)
 static Line
 read_line(const char **text)
 {
+	const char *start = *text;
 	Line line = {0};
 
 	if (**text == '\0')
@@ -91,6 +93,9 @@ read_line(const char **text)
 	if (line.fields[0] == NULL || strncmp(*text, ")\n", 2) != 0)
 		dg_malformed_description("A line is not a row.");
 	*text += 2;
+	if (*text - start > MAX_LINE_BYTES)
+		dg_fail(DG_PAST_LIMIT, "a described definition can have at most %d MB",
+				MAX_LINE_BYTES >> 20);
 	return line;
 }
 

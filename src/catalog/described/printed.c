@@ -148,22 +148,27 @@ static bool
 has_relations(const char *query)
 {
 	static const char *const commands[] = {"WITH ", "INSERT ", "UPDATE ", "DELETE ", "MERGE "};
-	const char *from;
 
 	query += strspn(query, " \n");
 	for (int i = 0; i < DG_LENGTH(commands); i++)
 		if (starts_with(query, commands[i]))
 			return true;
-	from = starts_with(query, "SELECT") ? find_outside(query, "FROM ") : NULL;
-	return from != NULL;
+	return starts_with(query, "SELECT") && find_outside(query, "FROM ") != NULL;
+}
+
+static bool
+is_token(const char *text, const char *token)
+{
+	return starts_with(text, token) && after_token(text) == text + strlen(token);
 }
 
 static int
 parameter_at(const Body *body, const char *text)
 {
-	char *token = *text != '\0' ? pnstrdup(text, after_token(text) - text) : NULL;
-
-	return token ? dg_strings_index(body->parameters, token) : -1;
+	for (int i = 0; *text != '\0' && i < body->parameters.count; i++)
+		if (is_token(text, body->parameters.items[i]))
+			return i;
+	return -1;
 }
 
 /* Is a word here the name of a type, a result, a field, a function or a schema? */
@@ -186,8 +191,7 @@ number_parameters(Body *body, const char *text, bool is_qualified)
 	while (*text != '\0' && *text != ')')
 	{
 		const char *next = after_token(text);
-		bool has_prefix = starts_with(text, body->function) && *next == '.' &&
-						  (size_t) (next - text) == strlen(body->function);
+		bool has_prefix = *next == '.' && is_token(text, body->function);
 		int parameter = parameter_at(body, has_prefix ? next + 1 : text);
 
 		CHECK_FOR_INTERRUPTS();

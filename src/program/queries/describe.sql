@@ -20,6 +20,7 @@ SET LOCAL lc_monetary = 'C';
 -- To print an expression the server locks its relations. Giving up soon keeps us out of deadlocks.
 SET LOCAL lock_timeout = '200ms';
 SET LOCAL statement_timeout = '2min';
+SET LOCAL tcp_user_timeout = '30s'; -- or a client that has vanished would keep its locks
 
 -- The branches must run in order. The catalogs' statistics can be far too low for nested loops.
 SET LOCAL max_parallel_workers_per_gather = 0;
@@ -89,11 +90,7 @@ table_index AS (
     WHERE indrelid IN (TABLE covered)
       AND (indisreplident OR indisvalid AND (indisunique OR indisexclusion OR 'indexes' IN (TABLE included)))
 ),
-table_default AS (
-    SELECT d.*, attgenerated <> '' AS is_generated
-    FROM pg_attrdef AS d JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
-    WHERE adrelid IN (TABLE covered) AND atthasdef
-),
+table_default AS (SELECT * FROM pg_attrdef WHERE adrelid IN (TABLE covered)),
 table_trigger AS (
     SELECT * FROM pg_trigger
     WHERE tgrelid IN (TABLE covered) AND NOT tgisinternal AND 'triggers' IN (TABLE included)
@@ -242,8 +239,9 @@ UNION ALL
             pg_get_expr(typdefaultbin, 0))::text
  FROM type ORDER BY oid)
 UNION ALL
--- A default names no column, so it can be printed with no relation, and no lock.
-(SELECT ROW('pg_attrdef', adrelid, adnum, pg_get_expr(adbin, CASE WHEN is_generated THEN adrelid ELSE 0 END))::text
+-- What names no column can be printed with no relation, and no lock.
+(SELECT ROW('pg_attrdef', adrelid, adnum,
+            pg_get_expr(adbin, CASE WHEN adbin::text LIKE '%{VAR %' THEN adrelid ELSE 0 END))::text
  FROM table_default ORDER BY oid)
 UNION ALL
 (SELECT ROW('pg_constraint', oid, conrelid, contypid, contype, convalidated, condeferrable, condeferred,
