@@ -8,19 +8,13 @@
 
 /* In the order of the help. */
 static const DgCommand *const commands[] = {
-	&dg_check_command,
-	&dg_compare_command,
-	&dg_define_command,
-	&dg_import_command,
-	&dg_export_command,
-	&dg_report_command,
-	&dg_status_command,
-	&dg_serve_command,
-	&dg_connection_command,
-	&dg_channel_command,
-	&dg_key_command,
-	&dg_uses_command,
-	NULL,
+	&dg_check_command,	 &dg_compare_command,
+	&dg_capture_command, &dg_define_command,
+	&dg_import_command,	 &dg_export_command,
+	&dg_report_command,	 &dg_status_command,
+	&dg_serve_command,	 &dg_connection_command,
+	&dg_channel_command, &dg_key_command,
+	&dg_uses_command,	 NULL,
 };
 
 int

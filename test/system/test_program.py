@@ -7,7 +7,7 @@ import pytest
 from cluster import TOP, run
 from program import ORDERS, driftguard, error_of, on_terminal, unguarded, write
 
-COMMANDS = ["check", "compare", "define", "import", "export", "report"]
+COMMANDS = ["check", "compare", "capture", "define", "import", "export", "report"]
 
 
 @pytest.fixture
@@ -50,6 +50,10 @@ def test_mistakes_on_the_command_line(db):
         (["check", "--allow-rewrite"], "--allow-rewrite and --lock-timeout go with --migration"),
         (["compare", "a.json"], "compare takes two files"),
         (["compare", "a.json", "dbname=shop"], "compare takes two files"),
+        (["compare", "a", "b", "--exclude", "*"], "--exclude and --include are for databases"),
+        (["check", "--contracts", "a.json"], "--contracts and --against go together"),
+        (["check", "--contracts", "a", "--against", "b", "--tests"], "--against reads only"),
+        (["capture", "dbname=shop"], "capture takes --from"),
         (["define", "name"], "define takes"),
         (["import"], "import takes"),
         (["export", "--format", "yaml"], "--format must be json, dbt or odcs"),

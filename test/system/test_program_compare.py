@@ -73,10 +73,32 @@ def test_databases_as_a_role_with_no_rights(db, staging):
 def test_a_database_that_cannot_be_read(db, staging):
     first = f"dbname={db.name}"
     assert "hunter2" not in error_of(db, "compare", first, "dbname=absent password=hunter2")
-    staging.execute("DROP EXTENSION driftguard")
-    assert error_of(db, "compare", first, f"dbname={staging.name}").startswith(
-        f'the second database, "{staging.name}", does not have the extension'
-    )
+    for mistyped in ["password=my hunter2", "postgresql://ann:%hunter2@/x", "pg://ann:hunter2@/x"]:
+        message = error_of(db, "compare", first, mistyped)
+        assert "is malformed" in message and "hunter2" not in message
+
+
+def test_exclude_and_include(db, staging):
+    sides = ["compare", f"dbname={db.name}", f"dbname={staging.name}"]
+    db.execute("CREATE INDEX by_day ON log (day); CREATE TABLE log_bak ()")
+    staging.execute("GRANT SELECT ON totals TO PUBLIC")
+    driftguard(db, *sides, code=1)
+    sides += ["--exclude", "*_bak", "--exclude", "orders"]
+    assert driftguard(db, *sides).stdout.endswith("2 checked, 0 with drift, 0 failed\n")
+    log, totals = results(db, *sides, "--include", "indexes,grants", code=1)
+    assert [change["code"] for change in log["changes"]] == ["object_removed"]
+    assert [change["message"][-7:] for change in totals["changes"]] == [" is new"]
+    assert 'not "index"' in error_of(db, *sides, "--include", "index")
+
+
+@pytest.mark.parametrize("lacking", [["second"], ["first", "second"]], ids="-".join)
+def test_databases_without_the_extension(db, staging, lacking):
+    sides = ["compare", f"dbname={db.name}", f"dbname={staging.name}"]
+    staging.execute("DROP VIEW totals; ALTER TABLE sales.orders ALTER amount TYPE bigint")
+    expected = results(db, *sides, code=1)
+    for side in lacking:
+        {"first": db, "second": staging}[side].execute("DROP EXTENSION driftguard")
+    assert results(db, *sides, code=1) == expected
 
 
 def test_bad_rules_are_named(db, tmp_path):

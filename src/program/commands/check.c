@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "program/commands/check_against.h"
 #include "program/commands/check_files.h"
 #include "program/commands/commands.h"
 #include "program/commands/concurrently.h"
@@ -35,6 +36,8 @@
 	" WHERE name IN (SELECT contract FROM @extschema@.drift_check()) ORDER BY name"
 
 static DgContractFilter filter;
+static const char *contracts_file;
+static const char *other_database;
 static DgArguments files;
 static DgArguments migrations;
 static DgDocumentOptions document_options;
@@ -48,6 +51,10 @@ static const DgOption options[] = {
 	{"file", 'f', "FILE", "check a document; may be repeated", .values = &files},
 	{"migration", 'm', "FILE", "try a migration and roll it back; may be repeated",
 	 .values = &migrations},
+	{"contracts", 0, "FILE", "take the contracts from a file, such as an export",
+	 .value = &contracts_file},
+	{"against", 0, "DATABASE", "the database to check that file's contracts against",
+	 .value = &other_database},
 	{"schema", 'n', "NAME", "only contracts in this schema; may be repeated",
 	 .values = &filter.schemas},
 	{"tag", 0, "TAG", "only contracts with this tag; may be repeated", .values = &filter.tags},
@@ -273,6 +280,11 @@ static void
 check_options(DgArguments contracts)
 {
 	dg_check_finding_options(finding_options);
+	if ((contracts_file == NULL) != (other_database == NULL))
+		dg_fatal("--contracts and --against go together");
+	if (contracts_file != NULL && (files.count + migrations.count > 0 || runs_tests))
+		dg_fatal(
+			"--against reads only catalogs, so it does not go with --file, --migration or --tests");
 	if (files.count > 0 && migrations.count > 0)
 		dg_fatal("--file and --migration cannot be used together");
 	if (is_filtered() && contracts.count + files.count > 0)
@@ -288,15 +300,13 @@ check_options(DgArguments contracts)
 		dg_fatal("--allow-rewrite and --lock-timeout go with --migration");
 }
 
-static int
-run_check(DgArguments contracts)
+static json_object *
+check_stored_contracts(DgArguments contracts)
 {
-	DgDatabase *database;
+	DgDatabase *database = dg_connect();
 	json_object *selected = NULL;
 	json_object *findings;
 
-	check_options(contracts);
-	database = dg_connect();
 	if (files.count == 0)
 		dg_warn_if_guard_is_off(database);
 	dg_check_document_options(database, document_options);
@@ -315,6 +325,18 @@ run_check(DgArguments contracts)
 		free(contracts.items);
 	json_object_put(selected);
 	dg_disconnect(database);
+	return findings;
+}
+
+static int
+run_check(DgArguments contracts)
+{
+	json_object *findings;
+
+	check_options(contracts);
+	filter.names = contracts;
+	findings = contracts_file != NULL ? dg_check_against(contracts_file, other_database, filter)
+									  : check_stored_contracts(contracts);
 	return dg_write_findings(findings, "check", finding_options);
 }
 
@@ -323,17 +345,20 @@ const DgCommand dg_check_command = {
 	.summary = "check relations, files or a migration against contracts",
 	.usage = "check [CONTRACT]... [OPTION]...\n"
 			 "check CONTRACT... --file FILE [OPTION]...\n"
-			 "check [CONTRACT]... --migration FILE [OPTION]...",
+			 "check [CONTRACT]... --migration FILE [OPTION]...\n"
+			 "check [CONTRACT]... --contracts FILE --against DATABASE [OPTION]...",
 	.description =
 		"A CONTRACT is a contract's name or a relation's. With none, every contract on a\n"
 		"relation is checked. The FILE \"-\" is standard input. A migration really runs,\n"
-		"and takes its locks, before it is rolled back.\n"
+		"and takes its locks, before it is rolled back. The database of --against is only\n"
+		"read, and need not have the extension.\n"
 		"\n"
 		"Exits with 0 if the check passes, 1 if it fails and 2 on an error.",
 	.options = options,
 	.examples = "driftguard check -d shop\n"
 				"driftguard check -d shop orders --file orders.csv\n"
 				"driftguard check -d shop --migration 0042_drop_notes.sql\n"
+				"driftguard check --contracts contracts.json --against service=rds\n"
 				"driftguard check -d shop --fail-on any --format junit >drift.xml",
 	.run = run_check,
 };

@@ -7,6 +7,7 @@
 extern const DgCommand dg_check_command;
 extern const DgCommand dg_status_command;
 extern const DgCommand dg_compare_command;
+extern const DgCommand dg_capture_command;
 extern const DgCommand dg_define_command;
 extern const DgCommand dg_import_command;
 extern const DgCommand dg_export_command;

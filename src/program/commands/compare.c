@@ -8,6 +8,7 @@
 #include "program/commands/comparer.h"
 #include "program/commands/document.h"
 #include "program/commands/findings.h"
+#include "program/commands/other_databases.h"
 #include "program/support/assets.h"
 #include "program/support/file.h"
 #include "program/support/terminal.h"
@@ -23,7 +24,7 @@
 	"SELECT row_to_json(compared) FROM driftguard.compare_contract_files($1, $2, $3) AS compared"
 #define READ_EXPORT_SQL "SELECT count(*) FROM driftguard.file_contracts($1)"
 
-static DgArguments schemas;
+static DgSelection selection;
 static const char *contract;
 static const char *rules = "{}";
 static DgDocumentOptions document_options;
@@ -35,8 +36,7 @@ static const DgOption options[] = {
 	{"fail-on", 0, "WHEN", DG_FAIL_ON_HELP, .value = &finding_options.fail_on},
 	{"format", 0, "FORMAT", DG_FORMAT_HELP, .value = &finding_options.format},
 	{"rules", 0, "JSON", "rules, such as '{\"allow_widening\": true}'", .value = &rules},
-	{"schema", 'n', "NAME", "only this schema of the databases; may be repeated",
-	 .values = &schemas},
+	DG_SELECTION_OPTIONS(selection),
 	DG_DOCUMENT_OPTIONS(document_options),
 	{0},
 };
@@ -87,16 +87,6 @@ without_a_contract(json_object *findings)
 		}
 	}
 	return findings;
-}
-
-static json_object *
-compare_shapes(DgDatabase *database, const char *expected, const char *actual)
-{
-	check_rules(database);
-	dg_progress("Comparing");
-	return dg_json_rows(
-		dg_run_query(database, dg_compare_sql,
-					 DG_PARAMETERS(DG_AS_TEXT(expected), DG_AS_TEXT(actual), DG_AS_TEXT(rules))));
 }
 
 typedef struct File
@@ -237,71 +227,28 @@ compare_with_contract(DgArguments paths)
 	return findings;
 }
 
-static PGresult *
-read_relations(DgDatabase *database)
-{
-	json_object *names = dg_allocated(json_object_new_array());
-	PGresult *result;
-
-	for (int i = 0; i < schemas.count; i++)
-		json_object_array_add(names, json_object_new_string(schemas.items[i]));
-	dg_progress("Reading the relations of %s", PQdb(database->connection));
-	result = dg_try_query(database, dg_relations_sql,
-						  DG_PARAMETERS(DG_AS_TEXT(json_object_to_json_string(names))));
-	if (result == NULL)
-		dg_fatal("database \"%s\": %s", PQdb(database->connection), database->error);
-	json_object_put(names);
-	return result;
-}
-
-static bool
-has_schema(const PGresult *relations, const char *schema)
-{
-	json_object *names = json_tokener_parse(PQgetvalue(relations, 0, 1));
-	bool is_found = false;
-
-	for (size_t i = 0; names != NULL && i < json_object_array_length(names); i++)
-		is_found |=
-			strcmp(json_object_get_string(json_object_array_get_idx(names, i)), schema) == 0;
-	json_object_put(names);
-	return is_found;
-}
-
-/* Each database reads its own catalog, so both need the extension. Neither is written to. */
 static json_object *
-compare_databases(char *const connection_strings[2])
+compare_databases(DgArguments connection_strings)
 {
-	DgDatabase *databases[2];
-	PGresult *relations[2];
+	DgDescribed described = dg_describe_all(connection_strings, selection);
 	json_object *findings;
+	const char *missing;
 
-	if (dg_has_document_options(document_options))
-		dg_fatal("--file-format, --encoding and --reading are for files, not for databases");
-	for (int i = 0; i < 2; i++)
-	{
-		databases[i] = dg_connect_to(connection_strings[i], false);
-		if (!dg_has_extension(databases[i]))
-			dg_fatal("the %s database, \"%s\", does not have the extension; "
-					 "run \"CREATE EXTENSION driftguard\" there",
-					 i == 0 ? "first" : "second", PQdb(databases[i]->connection));
-	}
-	for (int i = 0; i < 2; i++)
-		relations[i] = read_relations(databases[i]);
-	for (int i = 0; i < schemas.count; i++)
-		if (!has_schema(relations[0], schemas.items[i]) &&
-			!has_schema(relations[1], schemas.items[i]))
-			dg_fatal("neither database has a relation in schema \"%s\"", schemas.items[i]);
+	check_rules(described.comparer);
+	dg_progress("Comparing");
+	findings = dg_findings_from_reports(
+		dg_run_query(described.comparer, dg_compare_sql,
+					 DG_PARAMETERS(DG_AS_TEXT(described.descriptions[0]),
+								   DG_AS_TEXT(described.descriptions[1]), DG_AS_TEXT(rules))));
+	dg_release_described(&described);
 
-	findings = compare_shapes(databases[0], dg_field(relations[0], 0, "shapes"),
-							  dg_field(relations[1], 0, "shapes"));
+	if ((missing = dg_missing_schema(findings, selection.schemas)) != NULL)
+		dg_fatal("neither database has a relation in schema \"%s\"", missing);
 	if (json_object_array_length(findings) == 0)
 		dg_fatal("nothing to compare: neither database has a relation");
-	for (int i = 0; i < 2; i++)
-	{
-		PQclear(relations[i]);
-		dg_disconnect(databases[i]);
-	}
-	return findings;
+	for (size_t i = 0; i < json_object_array_length(findings); i++)
+		json_object_object_del(json_object_array_get_idx(findings, i), "schema");
+	return without_a_contract(findings);
 }
 
 static int
@@ -315,30 +262,36 @@ run_compare(DgArguments sides)
 		dg_fatal("compare takes two files, or two connection strings such as dbname=shop");
 	if (are_databases && contract != NULL)
 		dg_fatal("--contract is for files, not for databases");
-	if (!are_databases && schemas.count > 0)
+	if (!are_databases && selection.schemas.count > 0)
 		dg_fatal("--schema is for databases, not for files");
+	if (!are_databases && selection.exclude.count + selection.include.count > 0)
+		dg_fatal("--exclude and --include are for databases, not for files");
+	if (are_databases && dg_has_document_options(document_options))
+		dg_fatal("--file-format, --encoding and --reading are for files, not for databases");
 	dg_check_finding_options(finding_options);
 	if (contract != NULL)
 		findings = compare_with_contract(sides);
 	else
-		findings = are_databases ? compare_databases(sides.items) : compare_files(sides.items);
+		findings = are_databases ? compare_databases(sides) : compare_files(sides.items);
 	return dg_write_findings(findings, "compare", finding_options);
 }
 
 const DgCommand dg_compare_command = {
 	.name = "compare",
-	.summary = "compare two files or two databases",
+	.summary = "compare two files, two exports or two databases",
 	.usage = "compare EXPECTED_FILE ACTUAL_FILE [OPTION]...\n"
 			 "compare [EXPECTED_FILE] ACTUAL_FILE --contract NAME [OPTION]...\n"
 			 "compare EXPECTED_DATABASE ACTUAL_DATABASE [OPTION]...",
 	.description =
 		"Lists how the second differs from the first, as if the first were a contract.\n"
-		"A database is a connection string or URI, and each needs the extension. Files\n"
-		"are read by the database that -d names. Without --contract, nothing is stored.\n"
+		"For two exports, that is what the second promises less. A database is a\n"
+		"connection string or URI, and need not have the extension. Without --contract,\n"
+		"nothing is stored, and a throw-away server is started if no database can compare.\n"
 		"\n"
 		"Exits with 0 if the comparison passes, 1 if it fails and 2 on an error.",
 	.options = options,
-	.examples = "driftguard compare -d shop march.json april.json\n"
+	.examples = "driftguard compare march.json april.json\n"
+				"driftguard compare old-contracts.json new-contracts.json\n"
 				"driftguard compare service=production service=staging\n"
 				"driftguard compare dbname=shop dbname=shop_test --schema sales --fail-on any",
 	.run = run_compare,

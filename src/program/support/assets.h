@@ -2,9 +2,10 @@
 #ifndef DG_PROGRAM_ASSETS_H
 #define DG_PROGRAM_ASSETS_H
 
+extern const char dg_capture_sql[];
+extern const char dg_check_against_sql[];
 extern const char dg_compare_sql[];
 extern const char dg_migration_sql[];
-extern const char dg_relations_sql[];
 extern const char dg_report_sql[];
 
 #endif

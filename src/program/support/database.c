@@ -397,11 +397,47 @@ ask_for_password(DgDatabase *database)
 	explicit_bzero(typed, strlen(typed));
 }
 
+static bool
+is_misread_uri(const PQconninfoOption *options)
+{
+	bool is_misread = false;
+
+	/* An "@" or a "/" in a password moves a part of it into the host or the port. */
+	for (; options->keyword != NULL; options++)
+		if (options->val != NULL && options->val[0] != '\0')
+			is_misread |=
+				(strcmp(options->keyword, "host") == 0 && strchr(options->val + 1, '@')) ||
+				(strcmp(options->keyword, "port") == 0 &&
+				 options->val[strspn(options->val, "0123456789,")] != '\0');
+	return is_misread;
+}
+
+/* libpq's messages repeat what it cannot read, and that may be a part of a password. */
+static void
+require_readable(const char *dbname)
+{
+	bool is_uri = strstr(dbname, "://") != NULL;
+	PQconninfoOption *options;
+
+	if (is_uri ? strchr(dbname, '@') == NULL && strstr(dbname, "password") == NULL
+			   : strcasestr(dbname, "password") == NULL || strchr(dbname, '=') == NULL)
+		return;
+	options = PQconninfoParse(dbname, NULL);
+	if (options == NULL || (is_uri && is_misread_uri(options)))
+		dg_fatal(
+			"a connection string is malformed, and is not shown since it may hold a password; %s",
+			is_uri ? "a URI starts with postgresql://, and percent-encodes special characters"
+				   : "check its keywords, and put a value that has spaces in single quotes");
+	PQconninfoFree(options);
+}
+
 DgDatabase *
 dg_connect_to(const char *dbname, bool needs_extension)
 {
 	DgDatabase *database = dg_allocated(calloc(1, sizeof(*database)));
 
+	if (dbname != NULL)
+		require_readable(dbname);
 	database->dbname = dbname;
 	database->limit = dg_login.limit;
 	database->needs_extension = needs_extension;
