@@ -6,6 +6,7 @@ import json
 
 import pytest
 
+from everything import capture_everything
 from program import driftguard, error_of, results, write
 
 SET_UP = """
@@ -165,3 +166,20 @@ def test_a_bad_file_is_named(db, export, tmp_path):
     assert error_of(db, "compare", other, good) == (
         f"{good} is an export of contracts, and {other} is not"
     )
+
+
+def test_no_kind_of_promise_is_lost_by_staying_as_it_is(db, lost):
+    capture_everything(db)
+    export = json.loads(db.value("SELECT drift_export()"))
+    assert lost(export, export, "--fail-on", "any", code=0) == []
+    for contract in export["contracts"]:
+        for key in ["constraints", "objects"]:
+            for position in range(len(contract["shape"].get(key, []))):
+                item = contract["shape"][key].pop(position)
+                weaker = copy.deepcopy(export)
+                contract["shape"][key].insert(position, item)
+                assert db.value(
+                    "SELECT bool_or((report -> 'violated')::boolean)"
+                    " FROM driftguard.compare_contract_files(%s, %s)",
+                    [json.dumps(export), json.dumps(weaker)],
+                ), item

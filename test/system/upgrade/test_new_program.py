@@ -5,6 +5,7 @@ from contextlib import closing
 
 from old_store import UPDATE
 from packing import zipped
+from program import changes, driftguard, results
 from serving import CLEAN, DRIFTING, Service
 from storage import Ftp
 
@@ -39,3 +40,16 @@ def test_the_service_goes_on_across_the_update(copy_of, tmp_path, request):
 
         ftp.put({"new.zip": zipped({"a.json": CLEAN})})
         assert service.poll("in") == "in: 1 new file, 0 with drift, 0 unreadable"
+
+
+def test_a_private_server_stands_in_for_an_extension_that_is_too_old(not_updated, tmp_path):
+    old, new = tmp_path / "old.json", tmp_path / "new.json"
+    driftguard(not_updated, "export", "-o", old)
+    not_updated.execute("SELECT drift_drop('orders')")
+    driftguard(not_updated, "export", "-o", new)
+    found = results(not_updated, "compare", old, new, "-d", not_updated.name, code=1)
+    assert [(r["name"], changes(r)) for r in found if r["changes"]] == [
+        ("orders", [("contract_dropped", "")])
+    ]
+    driftguard(not_updated, "check", "orders", "--contracts", old, "--against", not_updated.name)
+    assert results(not_updated, "check", "--schema", "marts")
