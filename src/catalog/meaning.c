@@ -180,6 +180,14 @@ dg_same_expression(DgScope *scope, const char *a, const char *b)
 	return dg_same_value(scope, NULL, a, b);
 }
 
+const char *
+dg_meaning_key(DgScope *scope, const char *expression)
+{
+	const char *text = meaning_of(scope, expression, NULL)->canonical.text;
+
+	return text ? text : "";
+}
+
 bool
 dg_expression_is_strict(DgScope *scope, const char *expression)
 {

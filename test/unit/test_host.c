@@ -103,6 +103,13 @@ dg_same_expression(DgScope *scope, const char *a, const char *b)
 	return dg_same(a, b);
 }
 
+const char *
+dg_meaning_key(DgScope *scope, const char *expression)
+{
+	(void) scope;
+	return expression;
+}
+
 bool
 dg_same_value(DgScope *scope, const DgColumn *column, const char *a, const char *b)
 {

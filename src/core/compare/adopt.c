@@ -4,6 +4,7 @@
 #include "core/compare/match.h"
 #include "core/shape/column.h"
 #include "core/shape/constraint.h"
+#include "core/shape/constraint_index.h"
 #include "core/shape/object_match.h"
 #include "core/shape/types.h"
 #include "core/compare/diff.h"
@@ -16,19 +17,22 @@ typedef struct Adoption
 	const DgShape *live;
 	const DgShape *earlier;
 	DgScope *scope;
+	DgConstraintIndex in_shape;
+	DgConstraintIndex in_earlier;
 	DgStrings phrases;
 } Adoption;
 
 static const DgRenames no_renames;
 
 static bool
-lists(const Adoption *adoption, const DgShape *shape, const DgConstraint *constraint)
+lists(const Adoption *adoption, const DgShape *shape, DgConstraintIndex *index,
+	  const DgConstraint *constraint)
 {
 	if (shape == NULL)
 		return false;
 	if (constraint->kind != DG_CHECK)
 		return dg_key_find(shape, adoption->live, constraint) != NULL;
-	return dg_constraint_find_equivalent(adoption->scope, shape->constraints, constraint) != NULL;
+	return dg_constraint_find_equivalent(index, constraint) != NULL;
 }
 
 /*
@@ -60,12 +64,13 @@ adopt_constraint(Adoption *adoption, const DgConstraint *constraint)
 	DgConstraint even_if_not_valid = *constraint;
 	DgConstraint *weaker;
 
-	if (lists(adoption, shape, constraint) || lists(adoption, adoption->earlier, constraint) ||
+	if (lists(adoption, shape, &adoption->in_shape, constraint) ||
+		lists(adoption, adoption->earlier, &adoption->in_earlier, constraint) ||
 		!dg_columns_lie_within(dg_constraint_columns(constraint), adoption->live, shape) ||
 		stands_in_for_listed_key(adoption, constraint))
 		return;
 	even_if_not_valid.not_valid = true;
-	weaker = dg_constraint_find_equivalent(adoption->scope, shape->constraints, &even_if_not_valid);
+	weaker = dg_constraint_find_equivalent(&adoption->in_shape, &even_if_not_valid);
 	if (weaker == NULL || dg_key_differences(shape, weaker, adoption->live, constraint).count > 0)
 		DG_APPEND(shape->constraints, adopted);
 	else if (shape->is_complete && weaker->kind == adopted.kind)
@@ -168,6 +173,11 @@ dg_adopt_constraints(DgShape *shape, const DgShape *live, const DgShape *earlier
 	Adoption adoption = {
 		.shape = shape, .live = live, .earlier = earlier, .scope = dg_scope(live, shape)};
 
+	adoption.in_shape =
+		(DgConstraintIndex){.scope = adoption.scope, .constraints = &shape->constraints};
+	if (earlier != NULL)
+		adoption.in_earlier =
+			(DgConstraintIndex){.scope = adoption.scope, .constraints = &earlier->constraints};
 	for (int i = 0; shape->states_constraints && i < live->constraints.count; i++)
 		adopt_constraint(&adoption, &live->constraints.items[i]);
 	if (shape->is_complete)

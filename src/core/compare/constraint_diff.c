@@ -2,6 +2,7 @@
 #include "core/compare/comparison.h"
 
 #include "core/shape/constraint.h"
+#include "core/shape/constraint_index.h"
 
 static bool
 can_state(const DgComparison *comparison, DgConstraintKind kind)
@@ -62,13 +63,13 @@ is_met_by_not_null(const DgComparison *comparison, const DgConstraint *constrain
 }
 
 static void
-compare_constraint(DgComparison *comparison, const DgConstraint *constraint)
+compare_constraint(DgComparison *comparison, DgConstraintIndex *in_target,
+				   const DgConstraint *constraint)
 {
 	const DgShape *target = comparison->target;
 	DgConstraint wanted = dg_constraint_renamed(constraint, comparison->old_names,
 												comparison->new_names, target->source);
-	const DgConstraint *found =
-		dg_constraint_find_equivalent(comparison->scope, target->constraints, &wanted);
+	const DgConstraint *found = dg_constraint_find_equivalent(in_target, &wanted);
 	DgChange change = {.constraint = constraint};
 	DgStrings columns;
 
@@ -99,8 +100,10 @@ void
 dg_compare_constraints(DgComparison *comparison)
 {
 	DgConstraints constraints = comparison->source->constraints;
+	DgConstraintIndex in_target = {.scope = comparison->scope,
+								   .constraints = &comparison->target->constraints};
 
 	for (int i = 0; i < constraints.count; i++)
 		if (can_state(comparison, constraints.items[i].kind))
-			compare_constraint(comparison, &constraints.items[i]);
+			compare_constraint(comparison, &in_target, &constraints.items[i]);
 }

@@ -89,8 +89,8 @@ same_key(const DgConstraint *wanted, const DgConstraint *found)
 	return wanted->referenced == NULL || dg_names_agree(wanted->referenced, found->referenced);
 }
 
-static bool
-could_meet(const DgConstraint *wanted, const DgConstraint *found)
+bool
+dg_could_meet(const DgConstraint *wanted, const DgConstraint *found)
 {
 	return (found->kind == wanted->kind ||
 			(found->kind == DG_PRIMARY_KEY && wanted->kind == DG_UNIQUE)) &&
@@ -107,7 +107,7 @@ dg_constraint_find(DgConstraints constraints, const DgConstraint *wanted)
 	{
 		DgConstraint *found = &constraints.items[i];
 
-		if (!could_meet(wanted, found))
+		if (!dg_could_meet(wanted, found))
 			continue;
 		if (wanted->kind != DG_CHECK && same_key(wanted, found))
 			return found;
@@ -123,18 +123,6 @@ dg_constraint_find(DgConstraints constraints, const DgConstraint *wanted)
 			return found;
 	}
 	return NULL;
-}
-
-DgConstraint *
-dg_constraint_find_equivalent(DgScope *scope, DgConstraints constraints, const DgConstraint *wanted)
-{
-	DgConstraint *found = dg_constraint_find(constraints, wanted);
-
-	for (int i = 0; found == NULL && wanted->expression != NULL && i < constraints.count; i++)
-		if (could_meet(wanted, &constraints.items[i]) &&
-			dg_same_expression(scope, wanted->expression, constraints.items[i].expression))
-			found = &constraints.items[i];
-	return found;
 }
 
 int
@@ -185,7 +173,7 @@ dg_key_find(const DgShape *shape, const DgShape *wanted_shape, const DgConstrain
 	{
 		const DgConstraint *found = &shape->constraints.items[i];
 
-		if (could_meet(wanted, found) && same_key(wanted, found) &&
+		if (dg_could_meet(wanted, found) && same_key(wanted, found) &&
 			dg_key_differences(wanted_shape, wanted, shape, found).count == 0)
 			return found;
 	}

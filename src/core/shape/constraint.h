@@ -26,9 +26,8 @@ extern DgConstraint dg_constraint_renamed(const DgConstraint *constraint, DgStri
  */
 extern DgConstraint *dg_constraint_find(DgConstraints constraints, const DgConstraint *wanted);
 
-/* The same, but an expression may be any that means the same in the scope. */
-extern DgConstraint *dg_constraint_find_equivalent(DgScope *scope, DgConstraints constraints,
-												   const DgConstraint *wanted);
+/* Is found of a kind, and valid enough, to guarantee what wanted does? */
+extern bool dg_could_meet(const DgConstraint *wanted, const DgConstraint *found);
 
 /* The value of an option of one of the shape's keys, or 0 if the shape does not state it. */
 extern int dg_key_option_of(const DgShape *shape, const DgConstraint *key, DgKeyOption option);

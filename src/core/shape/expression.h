@@ -28,7 +28,10 @@ extern DgScope *dg_domain_scope(const DgColumn *column);
  */
 extern bool dg_same_expression(DgScope *scope, const char *a, const char *b);
 
-/* The same for defaults and generated values, which take the type of the column. */
+/* A text that is equal for all expressions that mean the same, and for few others. */
+extern const char *dg_meaning_key(DgScope *scope, const char *expression);
+
+/* As dg_same_expression, for defaults and generated values, which take the column's type. */
 extern bool dg_same_value(DgScope *scope, const DgColumn *column, const char *a, const char *b);
 
 /* The same for views' queries and the statements of function bodies, as any version prints them. */
