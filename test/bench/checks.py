@@ -116,13 +116,13 @@ def run() -> Iterator[Result]:
         return finding_drift(cursor, DRIFTGUARD)
 
     figures = in_turns(ours, lambda: finding_drift(cursor, JOIN))
-    yield Result(work, "a join to pg_attribute", *figures, "ms", 0.6)
+    yield Result(work, "a join to pg_attribute", *figures, "ms", 0.33)
     figures = in_turns(
         lambda: finding_drift(connect(DATABASE), DRIFTGUARD),
         lambda: finding_drift(connect(DATABASE), JOIN),
     )
     yield Result("  in a new connection", "the join in a new connection", *figures, "ms", 1)
-    figures = in_turns(ours, lambda: finding_drift(cursor, INFORMATION_SCHEMA), runs=3)
+    figures = in_turns(ours, lambda: finding_drift(cursor, INFORMATION_SCHEMA), runs=1)
     yield Result(work, "information_schema", *figures, "ms", 1 / 10)
     figures = in_turns(ours, lambda: pgtap_on_all_tables(cursor), runs=3)
     yield Result(work, f"pgTAP, scaled up from {SAMPLE} tables", *figures, "ms", 1 / 300)

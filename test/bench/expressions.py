@@ -14,17 +14,18 @@ def expression(number: int) -> str:
 
 
 def create_table(name: str, checks: int) -> str:
-    listed = ", ".join(f"CHECK ({expression(number)})" for number in range(checks))
+    """The checks have names, since the server takes minutes to choose thousands."""
+    listed = ", ".join(f"CONSTRAINT c{n} CHECK ({expression(n)})" for n in range(checks))
     return f"CREATE TABLE {name} (status varchar(20), cost numeric, units integer, {listed})"
 
 
-def prepare() -> None:
-    cursor = connect(create_database(DATABASE))
+def prepare(database: str, checks: int) -> None:
+    cursor = connect(create_database(database))
     cursor.execute("CREATE EXTENSION driftguard")
-    cursor.execute(create_table("t", CHECKS))
+    cursor.execute(create_table("t", checks))
     shape = {
         "columns": [{"name": name} for name in ("status", "cost", "units")],
-        "constraints": [{"kind": "check", "expression": expression(n)} for n in range(CHECKS)],
+        "constraints": [{"kind": "check", "expression": expression(n)} for n in range(checks)],
     }
     cursor.execute("SELECT drift_define('t', %s, 't')", [json.dumps(shape)])
 
@@ -47,7 +48,7 @@ def peak_megabytes(cursor) -> float:
 
 
 def run() -> Iterator[Result]:
-    prepare()
+    prepare(DATABASE, CHECKS)
     work = f"{CHECKS} declared checks on one table"
     cursor = connect(DATABASE)
     assert value(cursor, "SELECT count(*) FROM driftguard.contracts") == 1
@@ -56,3 +57,9 @@ def run() -> Iterator[Result]:
     yield Result(f"{work}, peak", "50 MB above idle", peak_megabytes(cursor) - idle, 50, "MB", 1)
     figures = in_turns(lambda: checking(cursor), lambda: creating(cursor))
     yield Result(work, "CREATE TABLE with those checks", *figures, "ms", 3)
+
+    prepare("more_expressions", 10 * CHECKS)
+    larger = connect("more_expressions")
+    figures = in_turns(lambda: checking(larger), lambda: 10 * checking(cursor), runs=3)
+    yield Result(f"{10 * CHECKS:,} declared checks on one table", f"10 times {CHECKS}", *figures,
+                 "ms", 1.5)

@@ -12,12 +12,15 @@ from measure import (
 )
 
 PLAIN, FEW, ALL = "no_extension", "few_contracts", "all_contracts"
+CHANGED_CATALOGS = "pg_class, pg_attribute, pg_attrdef, pg_type, pg_depend"
 
-# pgbench commits each line by itself, so the guard judges each.
+# pgbench commits each line by itself. The guard can tell from the command that this one changes
+# no shape. For the next, it must read the table and compare it with its contract.
 SMALL_ALTER = """
     ALTER TABLE t1 ALTER COLUMN note SET STATISTICS 200;
     ALTER TABLE t1 ALTER COLUMN note SET STATISTICS 100;
 """
+JUDGED_ALTER = "ALTER TABLE t1 ALTER COLUMN status SET DEFAULT 'new';"
 TEMPORARY_TABLE = """
     CREATE TEMP TABLE scratch (id integer, amount numeric(12, 2), due date);
     DROP TABLE scratch;
@@ -37,7 +40,7 @@ def microseconds(database: str, *options: str) -> float:
 def compare_script(script: str, transactions: int, *databases: str) -> list[float]:
     def contender(database: str):
         def once() -> float:
-            connect(database).execute("VACUUM pg_class, pg_attribute, pg_type, pg_depend")
+            connect(database).execute(f"VACUUM {CHANGED_CATALOGS}")
             return microseconds(database, f"--file={file.name}", f"--transactions={transactions}")
 
         return once
@@ -61,7 +64,7 @@ def measure_pgbench() -> Result:
     for database in PLAIN, ALL:
         pgbench(database, "--initialize", "--quiet")
     connect(ALL).execute(f"ALTER DATABASE {ALL} SET session_preload_libraries = driftguard")
-    figures = in_turns(*(lambda d=d: microseconds(d, "--transactions=5000") for d in (ALL, PLAIN)))
+    figures = in_turns(*(lambda d=d: microseconds(d, "--transactions=2000") for d in (ALL, PLAIN)))
     return Result("pgbench, with the guard loaded", "no extension", *figures, "us", 1.05)
 
 
@@ -72,10 +75,12 @@ def run() -> Iterator[Result]:
         guarded_copy(database, template, contracts)
         assert_guarded(database)
 
-    plain, few, many = (time / 2 for time in compare_script(SMALL_ALTER, 3000, PLAIN, FEW, ALL))
-    work = f"a small ALTER, {TABLES:,} contracts"
-    yield Result(work, "no extension", many, plain, "us", 2)
+    plain, many = (time / 2 for time in compare_script(SMALL_ALTER, 1000, PLAIN, ALL))
+    yield Result(f"a small ALTER, {TABLES:,} contracts", "no extension", many, plain, "us", 1.3)
+    plain, few, many = compare_script(JUDGED_ALTER, 1000, PLAIN, FEW, ALL)
+    work = f"a judged ALTER, {TABLES:,} contracts"
+    yield Result(work, "no extension", many, plain, "us", 1.3)
     yield Result(work, "10 contracts", many, few, "us", 1.2)
-    figures = compare_script(TEMPORARY_TABLE, 1000, ALL, PLAIN)
+    figures = compare_script(TEMPORARY_TABLE, 500, ALL, PLAIN)
     yield Result("creating and dropping a temporary table", "no extension", *figures, "us", 1.15)
     yield measure_pgbench()

@@ -59,9 +59,9 @@ def cpu_milliseconds(cursor) -> float:
     return int(proc_file(cursor, "schedstat").split()[0]) / 1e6
 
 
-def migrate(work: Work, tables: int, template: str) -> tuple[float, float]:
+def migrate(work: Work, tables: int, database: str) -> tuple[float, float]:
     """The backend's processor time in ms, and the most that its own memory grew, in MB."""
-    cursor = connect(create_database("migrated", template))
+    cursor = connect(database)
     if work.accepts:
         names = ", ".join(f"t{n}" for n in range(1, tables + 1))
         value(cursor, "SELECT set_config('driftguard.accept', %s, false)", names)
@@ -80,7 +80,7 @@ def migrate(work: Work, tables: int, template: str) -> tuple[float, float]:
 
 def times(work: Work, tables: int, *templates: str, runs: int) -> list[float]:
     def once(template: str) -> float:
-        return migrate(work, tables, template)[0]
+        return migrate(work, tables, create_database("migrated", template))[0]
 
     return in_turns(*(partial(once, template) for template in templates), runs=runs)
 
@@ -88,7 +88,7 @@ def times(work: Work, tables: int, *templates: str, runs: int) -> list[float]:
 def growth(work: Work) -> Iterator[Result]:
     few = TABLES // 10
     ours, theirs = times(work, few, *prepare(work, few), runs=3)
-    guarded, plain = (migrate(work, TABLES, template) for template in prepare(work, TABLES))
+    guarded, plain = (migrate(work, TABLES, database) for database in prepare(work, TABLES))
     title = f"{work.title}, {TABLES:,} tables"
     yield Result(title, f"10 times the time added to {few:,}", guarded[0] - plain[0],
                  10 * (ours - theirs), "ms", 1.2)
@@ -96,7 +96,7 @@ def growth(work: Work) -> Iterator[Result]:
 
 
 def run() -> Iterator[Result]:
-    figures = times(ADD_COLUMN, 500, *prepare(ADD_COLUMN, 500), runs=5)
+    figures = times(ADD_COLUMN, 500, *prepare(ADD_COLUMN, 500), runs=9)
     yield Result(f"{ADD_COLUMN.title}, 500 tables", "no extension", *figures, "ms", 4)
     for work in WORKS:
         yield from growth(work)
