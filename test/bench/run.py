@@ -12,7 +12,7 @@ from measure import connect, value
 
 BENCHMARKS = [
     "checks", "expressions", "guard", "migrations", "growth", "documents", "files", "webhook",
-    "observing",
+    "observing", "comparing",
 ]
 
 

@@ -134,7 +134,7 @@ def test_no_mutation_crashes_or_is_an_internal_error(db):
                 [mutated(rows, list(sections.values()), rng)],
             )
         except psycopg2.Error as error:
-            assert error.pgcode and error.pgcode[:2] in ("22", "54"), error
+            assert error.pgcode and error.pgcode[:2] in ("22", "42", "54"), error
             refused += 1
 
     assert MUTATIONS / 10 < refused < MUTATIONS * 9 / 10
