@@ -17,7 +17,7 @@ SELECT n.name, n.kind, c.name AS contract, n.options, n.file_pattern, n.poll_int
        n.failures, coalesce(n.last_error, unread.error COLLATE "default") AS last_error,
        n.last_polled_at, n.next_poll_at, n.created_by, n.created_at, n.org, arrived.last_file_at
 FROM driftguard.connection n
-JOIN driftguard.contract c ON c.id = n.contract_id
+LEFT JOIN driftguard.contract c ON c.id = n.contract_id
 CROSS JOIN LATERAL (
     SELECT max(arrived_at) AS last_file_at FROM driftguard.arrival a
     WHERE a.contract_id = c.id AND a.origin = 'connection' AND a.name = n.name

@@ -13,6 +13,7 @@
 \ir outbox.sql
 \ir channels.sql
 \ir connections.sql
+\ir remote_relations.sql
 \ir guard.sql
 \ir replication.sql
 \ir history.sql

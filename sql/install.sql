@@ -18,6 +18,7 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 \ir store/audit.sql
 \ir store/closing.sql
 \ir store/tokens.sql
+\ir store/remote_relations.sql
 
 \ir definitions.sql
 \ir event_triggers.sql

@@ -20,7 +20,10 @@ SELECT name, org, quote_ident(schema_name) || '.' || quote_ident(relation_name)
        mode, version, shape, tags, vendor, description, created_at, updated_at,
        (SELECT every FROM driftguard.expectation WHERE contract_id = c.id) AS expect_every,
        (SELECT max(arrived_at) FROM driftguard.arrival WHERE contract_id = c.id) AS last_file_at,
-       retired
+       retired,
+       (SELECT format('%s:%I.%I', n.name, r.schema_name, r.relation_name)
+        FROM driftguard.remote_relation r JOIN driftguard.connection n ON n.id = r.connection_id
+        WHERE r.contract_id = c.id AND c.relation_name IS NULL) AS remote_relation
 FROM driftguard.contract c
 WHERE org = (SELECT driftguard.visible_org('viewer'));
 COMMENT ON VIEW driftguard.contracts IS 'Each contract at its latest version';

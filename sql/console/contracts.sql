@@ -5,13 +5,14 @@ CREATE FUNCTION driftguard.api_contracts(q text = NULL, vendor text = NULL, tag 
                                          mode text = NULL)
     RETURNS TABLE (name text, relation text, mode text, version integer, columns integer,
                    tags text[], vendor text, description text, updated_at timestamptz,
-                   pending bigint)
+                   pending bigint, remote_relation text)
     LANGUAGE sql STABLE
 AS $$
     SELECT c.name, c.relation, c.mode, c.version, jsonb_array_length(c.shape -> 'columns'), c.tags,
            c.vendor, c.description, c.updated_at,
            (SELECT count(*) FROM (SELECT FROM driftguard.events e
-                                  WHERE e.contract = c.name AND e.status = 'pending' LIMIT 100) p)
+                                  WHERE e.contract = c.name AND e.status = 'pending' LIMIT 100) p),
+           c.remote_relation
     FROM driftguard.contracts c
     WHERE ($1 IS NULL OR strpos(lower(concat_ws(E'\n', c.name, c.relation, c.vendor, c.tags)
                                       COLLATE "default"), lower($1)) > 0)

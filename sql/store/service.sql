@@ -50,7 +50,7 @@ CREATE TABLE driftguard.connection (
     id                    bigserial PRIMARY KEY,
     org                   text COLLATE "C" NOT NULL,
     name                  text COLLATE "C" NOT NULL,
-    contract_id           bigint NOT NULL,
+    contract_id           bigint,  -- null for the kind postgres, which makes its own contracts
     kind                  text NOT NULL,
     options               jsonb NOT NULL,  -- where to look; the token holds a copy, which must match
     sealed                text NOT NULL,   -- a Fernet token

@@ -50,6 +50,9 @@ CALL driftguard.add_arguments('@extschema@.drift_purge(interval)', '{retired_con
 
 \ir ../store/tokens.sql
 
+ALTER TABLE driftguard.connection ALTER contract_id DROP NOT NULL;
+\ir ../store/remote_relations.sql
+
 \ir ../definitions.sql
 
 \ir finish.sql

@@ -6,6 +6,7 @@
 
 #include "api/binding.h"
 #include "store/access.h"
+#include "store/remote_relations.h"
 
 DgRelation *
 dg_relation_with_shape(DgCatalog *catalog, Oid oid)
@@ -63,6 +64,11 @@ dg_rebind(DgContract *contract, const DgRelationName *relation, const DgMode *mo
 		new_relation.is_function != (dg_contract_shape(contract)->signature != NULL))
 		dg_fail(DG_INVALID, "contract \"%s\" does not describe a %s, and so cannot be on %s",
 				contract->name, dg_kind_word(new_relation), dg_relation_text(new_relation));
+	if (new_mode == DG_ENFORCE && new_relation.name == NULL &&
+		dg_remote_relation_of(contract).text != NULL)
+		dg_fail(DG_INVALID,
+				"contract \"%s\" is on a relation of another database, so it cannot be enforced",
+				contract->name);
 	dg_prepare_binding(new_relation, new_mode);
 	if (new_mode == contract->mode &&
 		dg_same(dg_relation_text(new_relation), dg_relation_text(contract->relation)))

@@ -33,10 +33,14 @@ Datum
 drift_repair(PG_FUNCTION_ARGS)
 {
 	DgContract *contract = dg_contract_argument(fcinfo, DG_VIEWER);
-	DgCatalog *catalog = dg_catalog_open();
-	DgFinding finding = dg_examine(catalog, contract);
-	DgScript script = dg_script(dg_relation_text(contract->relation));
+	DgCatalog *catalog;
+	DgFinding finding;
+	DgScript script;
 
+	dg_require_relation(contract);
+	script = dg_script(dg_relation_text(contract->relation));
+	catalog = dg_catalog_open();
+	finding = dg_examine(catalog, contract);
 	dg_catalog_close(catalog);
 	if (contract->relation.is_function)
 		return dg_text(dg_function_repair(contract->relation, dg_contract_shape(contract),

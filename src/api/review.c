@@ -8,6 +8,7 @@
 #include "core/compare/learn.h"
 #include "judge/acceptance.h"
 #include "judge/foreign_keys.h"
+#include "store/remote_relations.h"
 #include "store/reviews.h"
 
 PG_FUNCTION_INFO_V1(drift_resolve);
@@ -51,9 +52,9 @@ require_updatable(const DgContract *contract, const DgEvent *event, bool learns)
 {
 	bool is_document = event->observed != NULL && dg_shape_is_document(event->observed);
 
-	if (is_document && contract->relation.name != NULL)
+	if (is_document && dg_contract_target(contract) != NULL)
 		dg_fail(DG_INVALID, "a document cannot change contract \"%s\", which guards relation %s",
-				contract->name, dg_relation_text(contract->relation));
+				contract->name, dg_contract_target(contract));
 	if (learns && !is_document)
 		dg_fail(DG_INVALID,
 				"event " INT64_FORMAT " is not a document's, so there is nothing to learn",

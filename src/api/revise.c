@@ -29,7 +29,7 @@ require_known_columns(const DgFinding *finding, DgStrings columns)
 {
 	if (finding->observed == NULL)
 		dg_fail(DG_INVALID, "relation %s is missing, so it has no columns to accept",
-				dg_relation_text(finding->contract->relation));
+				dg_contract_target(finding->contract));
 	for (int i = 0; i < columns.count; i++)
 		if (dg_shape_column(dg_contract_shape(finding->contract), columns.items[i]) == NULL &&
 			dg_shape_column(finding->observed, columns.items[i]) == NULL)
@@ -45,7 +45,7 @@ accept_live(DgContract *contract, const DgStrings *columns, const char *note)
 	DgShape *shape = dg_contract_shape(contract);
 	DgAcceptance next;
 
-	if (finding.observed != NULL)
+	if (finding.observed != NULL && contract->relation.name != NULL)
 		dg_require_lasting(catalog, dg_contract_object(catalog, contract));
 	dg_catalog_close(catalog);
 	if (columns != NULL)

@@ -133,14 +133,16 @@ drift_connection_create(PG_FUNCTION_ARGS)
 {
 	const char *org = dg_require(DG_EDITOR);
 	DgConnection connection = {
+		.org = org,
 		.name = name_argument(fcinfo),
 		.kind = dg_required_text(fcinfo, 1, "kind"),
-		.contract = dg_contract_meant(org, dg_required_text(fcinfo, 2, "contract")),
 		.options = dg_jsonb(DatumGetJsonbP(dg_required(fcinfo, 3, "options"))),
 		.sealed = dg_required_text(fcinfo, 4, "sealed"),
 		.polling = polling_arguments(fcinfo, 5),
 	};
 
+	if (dg_has_argument(fcinfo, 2) || strcmp(connection.kind, DG_DATABASE_KIND) != 0)
+		connection.contract = dg_contract_meant(org, dg_required_text(fcinfo, 2, "contract"));
 	dg_connection_create(connection, DatumGetBool(dg_required(fcinfo, 7, "replace")));
 	PG_RETURN_VOID();
 }

@@ -9,6 +9,7 @@
 #include "core/support/map.h"
 #include "judge/acceptance.h"
 #include "server/shape_json.h"
+#include "store/remote_relations.h"
 #include "core/shape/signature.h"
 
 DgAcceptance
@@ -135,5 +136,5 @@ dg_contract_retire(DgContract *contract, DgMode mode)
 	contract->mode = mode;
 	contract->retired = true;
 	dg_contract_save_binding(contract);
-	dg_events_settle(contract, dg_diff_missing(dg_relation_text(contract->relation)));
+	dg_events_settle(contract, dg_diff_missing(dg_contract_target(contract)));
 }

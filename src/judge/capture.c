@@ -1,31 +1,18 @@
 /* Gives the relations of a schema their contracts. */
 #include "postgres.h"
 
-#include <fnmatch.h>
-
 #include "catalog/dependency.h"
 #include "catalog/pg_class.h"
 
 #include "catalog/citus.h"
 #include "judge/acceptance.h"
 #include "judge/capture.h"
-#include "judge/states.h"
-
-static bool
-is_excluded(const DgWatch *watch, const char *name)
-{
-	for (int i = 0; i < watch->exclude.count; i++)
-		if (strcmp(watch->exclude.items[i], name) == 0 ||
-			fnmatch(watch->exclude.items[i], name, 0) == 0)
-			return true;
-	return watch->is_standing && dg_is_scratch_name(name);
-}
 
 bool
 dg_watch_covers(DgCatalog *catalog, const DgWatch *watch, const DgRelation *relation)
 {
 	return !relation->is_partition && !relation->is_temporary &&
-		   !is_excluded(watch, relation->name.name) &&
+		   !dg_watch_excludes(watch, relation->name.name) &&
 		   !OidIsValid(getExtensionOfObject(RelationRelationId, relation->oid)) &&
 		   !dg_is_citus_shard(relation) &&
 		   !dg_catalog_needs_temporary_with(catalog, relation, watch->include);
@@ -54,17 +41,24 @@ dg_contract_to_revive(List *contracts)
 }
 
 void
-dg_revive(DgCatalog *catalog, const DgWatch *watch, const DgRelation *relation,
-		  DgContract *contract, DgRevision revision)
+dg_revive_as(DgContract *contract, DgMode mode, const DgStates *states, DgRevision revision)
 {
-	DgStates states = dg_states_of(catalog, contract, relation);
 	const DgShape *shape = dg_contract_shape(contract);
-	DgAcceptance next = dg_acceptance(shape, states.now, dg_drift(shape, &states));
+	DgAcceptance next = dg_acceptance(shape, states->now, dg_drift(shape, states));
 
-	contract->mode = watch->mode;
+	contract->mode = mode;
 	contract->retired = false;
 	dg_contract_save_binding(contract);
 	dg_acceptance_adopt_constraints(&next, NULL);
 	if (next.differs)
 		dg_contract_accept(contract, &next, revision);
+}
+
+void
+dg_revive(DgCatalog *catalog, const DgWatch *watch, const DgRelation *relation,
+		  DgContract *contract, DgRevision revision)
+{
+	DgStates states = dg_states_of(catalog, contract, relation);
+
+	dg_revive_as(contract, watch->mode, &states, revision);
 }

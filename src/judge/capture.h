@@ -2,6 +2,7 @@
 #ifndef DG_CAPTURE_H
 #define DG_CAPTURE_H
 
+#include "judge/states.h"
 #include "store/watches.h"
 
 /* Is it not excluded, a partition, an extension's member, a shard or tied to something temporary?
@@ -17,5 +18,7 @@ extern DgContract *dg_contract_to_revive(List *contracts);
 /* Fits a retired contract, whose row is locked, to the relation that has its name now. */
 extern void dg_revive(DgCatalog *catalog, const DgWatch *watch, const DgRelation *relation,
 					  DgContract *contract, DgRevision revision);
+extern void dg_revive_as(DgContract *contract, DgMode mode, const DgStates *states,
+						 DgRevision revision);
 
 #endif

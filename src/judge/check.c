@@ -17,10 +17,19 @@
 void
 dg_require_relation(const DgContract *contract)
 {
+	if (dg_remote_relation_of(contract).text != NULL)
+		dg_fail(DG_INVALID, "contract \"%s\" is on a relation of another database", contract->name);
 	if (contract->relation.name == NULL)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("contract \"%s\" has no relation", contract->name),
 				errhint("Compare it with an incoming shape, or bind it with drift_alter()."));
+}
+
+static void
+require_target(const DgContract *contract)
+{
+	if (dg_contract_target(contract) == NULL)
+		dg_require_relation(contract);
 }
 
 static DgFinding
@@ -34,7 +43,7 @@ dg_examine(DgCatalog *catalog, DgContract *contract)
 {
 	DgStates states;
 
-	dg_require_relation(contract);
+	require_target(contract);
 	states = dg_states_find(catalog, contract);
 	return finding_from(contract, &states);
 }
@@ -57,7 +66,7 @@ examine_afresh(int64 id, DgFinding *finding)
 {
 	DgCatalog *catalog = dg_catalog_open();
 	DgContract *contract = dg_contract_as_of(catalog->snapshot, id);
-	bool is_bound = contract != NULL && contract->relation.name != NULL;
+	bool is_bound = contract != NULL && dg_contract_target(contract) != NULL;
 
 	if (is_bound)
 		*finding = dg_examine(catalog, contract);
@@ -86,7 +95,7 @@ dg_check_each(List *contracts, DgFindingReceiver receive, void *argument)
 		const DgContract *contract = lfirst(cell);
 		DgFinding finding;
 
-		dg_require_relation(contract);
+		require_target(contract);
 		if (!examine_afresh(contract->id, &finding))
 			ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 					errmsg("contract \"%s\" was dropped or unbound meanwhile", contract->name));

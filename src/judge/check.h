@@ -15,7 +15,7 @@ typedef struct DgFinding
 /* What it allocates in the current memory context may be freed once it returns. */
 typedef void (*DgFindingReceiver)(const DgFinding *finding, void *argument);
 
-/* Raises if the contract has no relation. */
+/* Raises if the contract has no relation in this database. */
 extern void dg_require_relation(const DgContract *contract);
 
 /* Here observed is set even if nothing changed. */
@@ -25,9 +25,9 @@ extern DgFinding dg_examine(DgCatalog *catalog, DgContract *contract);
 extern void dg_check_each(List *contracts, DgFindingReceiver receive, void *argument);
 
 /*
- * Every contract of the organisation that has a relation, in order of name, except those whose
- * relation's loss was accepted, unless it is back and has no other contract. Returns how many there
- * were.
+ * Every contract of the organisation that has a local relation, in order of name, except those
+ * whose relation's loss was accepted, unless it is back and has no other contract. Returns how many
+ * there were.
  */
 extern int dg_check_all(const char *org, DgFindingReceiver receive, void *argument);
 

@@ -8,6 +8,7 @@
 #include "judge/check.h"
 #include "judge/closing.h"
 #include "store/closing.h"
+#include "store/remote_relations.h"
 #include "store/reviews.h"
 
 /* The present drift, by what it says of each path. */
@@ -79,7 +80,7 @@ close_events(int64 contract_id)
 	DgCatalog *catalog = dg_catalog_open();
 	DgContract *contract = dg_contract_as_of(catalog->snapshot, contract_id);
 
-	if (events != NIL && contract != NULL && contract->relation.name != NULL)
+	if (events != NIL && contract != NULL && dg_contract_target(contract) != NULL)
 	{
 		Remaining remaining = index_changes(dg_examine(catalog, contract).changes);
 		ListCell *cell;

@@ -179,3 +179,17 @@ dg_judge(const DgTransaction *transaction, DgContract *contract, DgTouched named
 		   (states->now != NULL && dg_takes_compatible(judgement) &&
 			dg_has_unlisted_constraints(judgement->shape, states->now));
 }
+
+DgJudgement
+dg_judge_states(DgContract *contract, DgStates states)
+{
+	static const DgTransaction elsewhere = {.lacks_temporary = true};
+	DgJudgement judgement = {.transaction = &elsewhere,
+							 .contract = contract,
+							 .states = states,
+							 .shape = dg_contract_shape(contract)};
+
+	judgement.changes = dg_new_drift(contract, judgement.shape, &states);
+	find_breaks(&judgement);
+	return judgement;
+}

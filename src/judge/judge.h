@@ -8,6 +8,9 @@
 extern bool dg_judge(const DgTransaction *transaction, DgContract *contract, DgTouched named,
 					 DgJudgement *judgement);
 
+/* The same for two states that were read elsewhere. The judgement has no relations. */
+extern DgJudgement dg_judge_states(DgContract *contract, DgStates states);
+
 /* Does the contract take all of the transaction's changes, whatever they are? */
 extern bool dg_takes_everything(const DgJudgement *judgement);
 

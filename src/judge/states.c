@@ -7,6 +7,7 @@
 #include "judge/deprecation.h"
 #include "judge/states.h"
 #include "server/compat.h"
+#include "server/shape_json.h"
 #include "catalog/function.h"
 
 /* The fingerprint saves reading the shape. */
@@ -35,9 +36,30 @@ shape_of(DgCatalog *catalog, const DgRelation *relation, DgInclude include)
 	return dg_catalog_shape_to_compare(catalog, relation, include);
 }
 
+/* What the connection does not read is taken to be as the contract says. */
+DgStates
+dg_remote_states(const DgContract *contract, DgRemoteRelation relation)
+{
+	DgObjects promised = dg_contract_shape((DgContract *) contract)->objects;
+	DgShape *shape;
+
+	if (relation.shape == NULL)
+		return (DgStates){.name = relation.text};
+	shape = dg_shape_copy(dg_shape_from_stored(PointerGetDatum(relation.shape)));
+	shape->source = relation.text;
+	for (int i = 0; i < promised.count; i++)
+		if (dg_object_kinds[promised.items[i].kind].group & ~shape->include)
+			DG_APPEND(shape->objects, promised.items[i]);
+	return (DgStates){.now = shape};
+}
+
 DgStates
 dg_states_find(DgCatalog *catalog, const DgContract *contract)
 {
+	DgRemoteRelation remote = dg_remote_relation_of(contract);
+
+	if (remote.text != NULL)
+		return dg_remote_states(contract, remote);
 	return dg_states_of(catalog, contract, dg_contract_object(catalog, contract));
 }
 
@@ -82,6 +104,12 @@ dg_states_add_past(DgStates *states, const DgTransaction *transaction, DgTouched
 	states->before =
 		shape_of(transaction->before, relation.before, states->now ? states->now->include : 0);
 	states->is_same_object = relation.now != NULL && relation.before->oid == relation.now->oid;
+	dg_states_find_renames(states);
+}
+
+void
+dg_states_find_renames(DgStates *states)
+{
 	if (states->is_same_object && states->now != NULL)
 		find_renames(states->before->columns, "", states->now->columns, "", &states->renames);
 }
@@ -113,7 +141,7 @@ dg_new_drift(const DgContract *contract, const DgShape *shape, const DgStates *s
 	DgChanges old_drift = {0};
 
 	if (past.now == NULL)
-		past.name = dg_relation_text(contract->relation);
+		past.name = dg_contract_target(contract);
 	if (past.now == NULL || shape != contract->shape || !dg_matches_fingerprint(contract, past.now))
 		old_drift = dg_drift(shape, &past);
 	return dg_changes_since(shape, old_drift, dg_drift(shape, states));

@@ -9,6 +9,7 @@
 
 #include "core/compare/diff.h"
 #include "judge/transaction.h"
+#include "store/remote_relations.h"
 
 typedef struct DgStates
 {
@@ -22,16 +23,21 @@ typedef struct DgStates
 /* The relation or function that the contract is bound to, or NULL. */
 extern DgRelation *dg_contract_object(DgCatalog *catalog, const DgContract *contract);
 
-/* The present state of whatever has the contract's name. */
+/* The present state of whatever has the contract's name. Another database's is as last polled. */
 extern DgStates dg_states_find(DgCatalog *catalog, const DgContract *contract);
 
 /* The present state of a relation, which may be NULL. */
 extern DgStates dg_states_of(DgCatalog *catalog, const DgContract *contract,
 							 const DgRelation *relation);
 
+extern DgStates dg_remote_states(const DgContract *contract, DgRemoteRelation relation);
+
 /* Adds the state before the transaction. */
 extern void dg_states_add_past(DgStates *states, const DgTransaction *transaction,
 							   DgTouched relation);
+
+/* Sets the renames from the columns' numbers, if both states are of the same object. */
+extern void dg_states_find_renames(DgStates *states);
 
 /* A quick proof, by fingerprint, that a shape has no drift. False proves nothing. */
 extern bool dg_matches_fingerprint(const DgContract *contract, const DgShape *shape);

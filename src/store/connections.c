@@ -1,18 +1,22 @@
 /* Connections. Their polls are the business of sql/connections.sql. */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
 #include "miscadmin.h"
 
 #include "store/connections.h"
+#include "store/installation.h"
 #include "store/notify.h"
+#include "store/remote_relations.h"
 #include "store/service.h"
 
-static const char *const kinds[] = {"s3", "minio", "azure", "gcs", "sftp", "ftp"};
+static const char *const kinds[] = {"s3", "minio", "azure", "gcs", "sftp", "ftp", DG_DATABASE_KIND};
 
 /* Every viewer reads options, so a credential must not be taken for one. */
-static const char *const option_names[] = {"bucket_name", "container", "account_name", "prefix",
-										   "endpoint",	  "region",	   "host",		   "port",
-										   "host_key",	  "tls"};
+static const char *const option_names[] = {
+	"bucket_name",	  "container", "account_name", "prefix",  "endpoint", "region",
+	"host",			  "port",	   "host_key",	   "tls",	  "dbname",	  "sslmode",
+	"ca_certificate", "schema",	   "exclude",	   "include", "mode",	  "rules"};
 
 static bool
 is_among(const char *word, const char *const *words, int count)
@@ -49,32 +53,73 @@ require_valid_polling(DgPolling polling)
 		dg_fail(DG_INVALID, "poll_interval_minutes must be at least 1");
 }
 
-void
-dg_connection_create(DgConnection connection, bool replace)
+/* Returns its mode, if it was to a database. The lock waits for what a poll is writing. */
+static DgMode
+lock_earlier(const DgConnection *connection)
 {
-	dg_require_sealed(connection.sealed);
-	dg_require_usable_name("connection", connection.name);
-	if (!is_among(connection.kind, kinds, DG_LENGTH(kinds)))
-		dg_fail(DG_INVALID, "kind must be s3, minio, azure, gcs, sftp or ftp, not \"%s\"",
-				connection.kind);
-	require_known_options(connection.options);
-	require_valid_polling(connection.polling);
+	DgRows rows = dg_query("SELECT id, kind = '" DG_DATABASE_KIND "' FROM driftguard.connection"
+						   " WHERE org = $1 AND name = $2 FOR UPDATE",
+						   DG_VALUES(dg_text(connection->org), dg_text(connection->name)));
 
-	dg_hold_contract(connection.contract->id);
-	dg_require_inserted(
+	if (rows.count == 0 || !DatumGetBool(dg_cell(rows, 0, 1).datum))
+		return DG_TRACK;
+	return dg_remote_watch(DatumGetInt64(dg_cell(rows, 0, 0).datum)).watch.mode;
+}
+
+/* Returns its id. */
+static DgValue
+save(DgConnection connection, bool replace)
+{
+	DgValue contract = connection.contract ? dg_int8(connection.contract->id) : dg_null(INT8OID);
+	DgRows rows =
 		dg_query("INSERT INTO driftguard.connection AS n (org, name, contract_id, kind, options,"
 				 " sealed, file_pattern, poll_interval_minutes, created_by)"
 				 " VALUES ($1, $2, $3, $4, $5, $6, coalesce($7, '*'), coalesce($8, 60), $9)"
 				 " ON CONFLICT (org, name) DO UPDATE SET contract_id = $3, kind = $4, options = $5,"
 				 " sealed = $6, file_pattern = coalesce($7, n.file_pattern),"
 				 " poll_interval_minutes = coalesce($8, n.poll_interval_minutes),"
-				 " next_poll_at = DEFAULT WHERE $10",
-				 DG_VALUES(dg_text(connection.contract->org), dg_text(connection.name),
-						   dg_int8(connection.contract->id), dg_text(connection.kind),
-						   connection.options, dg_text(connection.sealed),
+				 " next_poll_at = DEFAULT WHERE $10 RETURNING id",
+				 DG_VALUES(dg_text(connection.org), dg_text(connection.name), contract,
+						   dg_text(connection.kind), connection.options, dg_text(connection.sealed),
 						   connection.polling.file_pattern, connection.polling.interval_minutes,
-						   dg_text(GetUserNameFromId(GetUserId(), false)), dg_bool(replace))),
-		"connection", connection.name);
+						   dg_text(GetUserNameFromId(GetUserId(), false)), dg_bool(replace)));
+
+	dg_require_inserted(rows, "connection", connection.name);
+	return dg_cell(rows, 0, 0);
+}
+
+static void
+save_database(DgConnection connection, bool replace)
+{
+	DgMode earlier;
+	DgRemoteWatch remote;
+
+	dg_require_updated_store("a connection to a database");
+	if (connection.contract != NULL || !connection.polling.file_pattern.is_null)
+		dg_fail(DG_INVALID, "a connection to a database takes no contract and no file_pattern");
+	earlier = lock_earlier(&connection);
+	remote = dg_remote_watch(DatumGetInt64(save(connection, replace).datum));
+	dg_remote_relations_refit(&remote, earlier);
+}
+
+void
+dg_connection_create(DgConnection connection, bool replace)
+{
+	dg_require_sealed(connection.sealed);
+	dg_require_usable_name("connection", connection.name);
+	if (!is_among(connection.kind, kinds, DG_LENGTH(kinds)))
+		dg_fail(DG_INVALID, "kind must be s3, minio, azure, gcs, sftp, ftp or postgres, not \"%s\"",
+				connection.kind);
+	require_known_options(connection.options);
+	require_valid_polling(connection.polling);
+
+	if (strcmp(connection.kind, DG_DATABASE_KIND) == 0)
+		save_database(connection, replace);
+	else
+	{
+		dg_hold_contract(connection.contract->id);
+		dg_remote_relations_forget(save(connection, replace));
+	}
 	dg_notify_at_commit();
 }
 
@@ -123,4 +168,5 @@ dg_connection_drop(const char *org, const char *name)
 
 	dg_require_found(gone, "connection", name);
 	dg_connection_forget_files(dg_cell(gone, 0, 0));
+	dg_remote_relations_forget(dg_cell(gone, 0, 0));
 }

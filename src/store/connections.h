@@ -1,8 +1,10 @@
-/* Connections to buckets and file servers. */
+/* Connections to buckets, file servers and other databases. */
 #ifndef DG_CONNECTIONS_H
 #define DG_CONNECTIONS_H
 
 #include "store/contracts.h"
+
+#define DG_DATABASE_KIND "postgres"
 
 /* What can change without the credentials. A NULL leaves a setting as it is, or at its default. */
 typedef struct DgPolling
@@ -13,9 +15,10 @@ typedef struct DgPolling
 
 typedef struct DgConnection
 {
+	const char *org;
 	const char *name;
 	const char *kind;
-	const DgContract *contract;
+	const DgContract *contract; /* NULL for a database, whose relations get their own */
 	DgValue options;
 	const char *sealed;
 	DgPolling polling;

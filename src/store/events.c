@@ -21,6 +21,7 @@
 #include "store/notify.h"
 #include "store/outbox.h"
 #include "store/query.h"
+#include "store/remote_relations.h"
 
 /* The parameters of INSERT_EVENT, in order, and then the file to note as a sighting. */
 enum
@@ -143,7 +144,7 @@ fill_values(const DgDrift *drift, DgValue digest, DgValue values[VALUE_COUNT])
 	values[CONTRACT] = dg_text(contract->name);
 	values[VERSION] = dg_int4(contract->version);
 	values[ORIGIN] = dg_text(drift->origin);
-	values[TARGET] = dg_text(dg_relation_text(contract->relation));
+	values[TARGET] = dg_text(dg_contract_target(contract));
 	values[SOURCE] = drift->is_incoming ? sighted_file(drift) : values[TARGET];
 	values[BLOCKED] = dg_bool(drift->blocked);
 	values[STATUS] = dg_text(needs_review(drift) ? "pending" : "resolved");

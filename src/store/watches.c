@@ -4,6 +4,7 @@
 #include "common/string.h"
 #include "miscadmin.h"
 
+#include "core/support/pattern.h"
 #include "server/shape_json.h"
 #include "store/audit.h"
 #include "store/installation.h"
@@ -110,6 +111,12 @@ bool
 dg_is_scratch_name(const char *name)
 {
 	return strstr(name, "__dbt_tmp") != NULL || pg_str_endswith(name, "__dbt_backup");
+}
+
+bool
+dg_watch_excludes(const DgWatch *watch, const char *name)
+{
+	return dg_matches_any(watch->exclude, name) || (watch->is_standing && dg_is_scratch_name(name));
 }
 
 bool

@@ -32,6 +32,8 @@ extern DgWatch *dg_watch_on(const char *org, const char *schema);
 /* Is it a name that build tools give a relation only until they swap it in or drop it? */
 extern bool dg_is_scratch_name(const char *name);
 
+extern bool dg_watch_excludes(const DgWatch *watch, const char *name);
+
 /* The reason of the first version, if a watch captured a relation that was being put aside. */
 #define DG_SET_ASIDE "set aside"
 extern bool dg_was_set_aside(const DgContract *contract);

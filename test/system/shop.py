@@ -57,6 +57,9 @@ SELECT drift_monitor_create('feed');
 SELECT drift_alter('feed', expect_every => '1 day');
 SELECT drift_connection_create('drop', 'minio', 'feed', '{"bucket_name": "b"}', 'gAAAAAb');
 SELECT driftguard.service_take_file(id, 'a.json', 2, now(), '{}', NULL) FROM driftguard.connection;
+SELECT drift_connection_create('rds', 'postgres', NULL, '{"host": "h", "dbname": "d"}', 'gAAAAAc');
+INSERT INTO driftguard.remote_relation
+SELECT id, 'public', 'orders', 0 FROM driftguard.connection WHERE name = 'rds';
 
 INSERT INTO driftguard.standby VALUES (1, 'kept', now(), '[]'), (2, 'gone', now(), '[]');
 SELECT drift_standby_forget('gone');

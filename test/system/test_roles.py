@@ -110,6 +110,7 @@ CALLS = {
         "driftguard.service_renew_poll(1, 1, 1)",
         "driftguard.service_new_files(1, '[]')",
         "driftguard.service_take_file(1, 'b.json', 2, 'now', '{}', NULL)",
+        "driftguard.service_take_description(1, 1, '')",
         "driftguard.service_finish_poll(1, 1, NULL)",
         "driftguard.service_sealed()",
         "driftguard.service_reseal('gAAAAAa', 'gAAAAAb')",
@@ -127,7 +128,8 @@ CALLS = {
 
 VIEWS = {
     "viewer": "contracts versions watches events inbox sightings reviews monitors channels"
-    " approvals attempts audit connections files api_worst_first api_newest_first".split(),
+    " approvals attempts audit connections files remote_relations api_worst_first"
+    " api_newest_first".split(),
     "admin": ["members", "usage"],
 }
 
@@ -180,6 +182,7 @@ SELECT drift_channel_create('secret', 'slack', 'gAAAAAa'), drift_monitor_create(
 UPDATE driftguard.monitor SET token_sha256 = 'token';
 SELECT drift_connection_create('secret', 's3', 'secret_feed', '{"bucket_name": "b"}', 'gAAAAAa');
 SELECT driftguard.service_take_file(1, 'a.json', 2, now(), '{"id": "x"}', NULL);
+INSERT INTO driftguard.remote_relation VALUES (1, 'public', 'secret', 0);
 SELECT drift_ignore(event_id) FROM drift_check('secret_feed', drift_infer('{"id": true}'));
 SELECT drift_check('secret_feed', drift_infer('{"id": []}'));
 UPDATE driftguard.event SET blocked = true WHERE status = 'pending';

@@ -1,4 +1,4 @@
-/* driftguard connection: buckets and file servers to poll. */
+/* driftguard connection: buckets, file servers and other databases to poll. */
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -14,7 +14,7 @@
 #include "program/support/file.h"
 #include "program/support/terminal.h"
 
-#define FIRST_SETTING 3
+#define CONTRACT 2 /* its place among the operands of "add" */
 
 static const char *credentials_file;
 static const char *ssh_key_file;
@@ -40,17 +40,18 @@ typedef struct Settings
 } Settings;
 
 static Settings
-read_settings(const DgKind *kind, DgArguments operands)
+read_settings(const DgKind *kind, DgArguments operands, int first)
 {
 	Settings settings = {.options = dg_allocated(json_object_new_object())};
 
-	for (int i = FIRST_SETTING; i < operands.count; i++)
+	for (int i = first; i < operands.count; i++)
 	{
 		char *value = operands.items[i];
 		const char *name = strsep(&value, "=");
 
 		if (value == NULL)
-			dg_fatal("each argument after the contract must be of the form name=value");
+			dg_fatal("each argument after the %s must be of the form name=value",
+					 first > CONTRACT ? "contract" : "kind postgres, which takes no contract,");
 		if (dg_is_listed(kind->credentials, name))
 			dg_fatal("%s is a credential, and other users can see arguments; "
 					 "give it on standard input or with --credentials",
@@ -98,28 +99,31 @@ run_add(DgArguments operands)
 {
 	const char *name = operands.items[0];
 	const DgKind *kind = dg_find_kind(operands.items[1]);
+	const char *contract = NULL;
 	Settings settings;
 	json_object *credentials;
 	DgDatabase *database;
 	char *sealed;
 
 	if (kind == NULL)
-		dg_fatal("the kind must be s3, minio, azure, gcs, sftp or ftp, not \"%s\"",
+		dg_fatal("the kind must be s3, minio, azure, gcs, sftp, ftp or postgres, not \"%s\"",
 				 operands.items[1]);
-	settings = read_settings(kind, operands);
+	if (!dg_is_database_kind(kind->name))
+		contract = operands.items[CONTRACT];
+	settings = read_settings(kind, operands, CONTRACT + (contract != NULL));
 	credentials = read_credentials(kind, settings.options);
 
 	database = dg_connect();
 	sealed = dg_seal(database, "connection", name, kind->name, settings.options, credentials);
 	dg_use_own_search_path(database);
-	dg_execute(
-		database,
-		"SELECT @extschema@.drift_connection_create($1::text, $2::text, $3::text,"
-		" $4::jsonb, $5::text, $6::text, $7::integer, $8::boolean)",
-		DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_TEXT(kind->name), DG_AS_TEXT(operands.items[2]),
-					  DG_AS_TEXT(json_object_to_json_string(settings.options)), DG_AS_TEXT(sealed),
-					  DG_AS_TEXT(settings.file_pattern), DG_AS_TEXT(settings.poll_interval_minutes),
-					  DG_AS_TEXT(replaces ? "true" : "false")));
+	dg_execute(database,
+			   "SELECT @extschema@.drift_connection_create($1::text, $2::text, $3::text,"
+			   " $4::jsonb, $5::text, $6::text, $7::integer, $8::boolean)",
+			   DG_PARAMETERS(DG_AS_TEXT(name), DG_AS_TEXT(kind->name), DG_AS_TEXT(contract),
+							 DG_AS_TEXT(json_object_to_json_string(settings.options)),
+							 DG_AS_TEXT(sealed), DG_AS_TEXT(settings.file_pattern),
+							 DG_AS_TEXT(settings.poll_interval_minutes),
+							 DG_AS_TEXT(replaces ? "true" : "false")));
 	dg_print(DG_PLAIN, "Saved connection %s\n", name);
 
 	free(sealed);
@@ -163,13 +167,19 @@ run_test(DgArguments operands)
 	DgPollResult result;
 
 	stop_on_signals();
-	dg_progress("Listing the files of %s", name);
-	result = dg_count_files(row);
+	dg_pool_open(database, 1);
+	dg_progress("Testing %s", name);
+	result = dg_try_connection(row);
 	if (result.error != NULL)
 		dg_fatal("connection \"%s\": %s", name, result.error);
-	dg_print(DG_PLAIN, "%s: %ld listed, %ld matching %s\n", name, result.listed, result.matched,
-			 dg_field(row, 0, "file_pattern"));
+	if (result.is_of_database)
+		dg_print(DG_PLAIN, "%s: %ld relation%s\n", name, result.listed,
+				 result.listed == 1 ? "" : "s");
+	else
+		dg_print(DG_PLAIN, "%s: %ld listed, %ld matching %s\n", name, result.listed, result.matched,
+				 dg_field(row, 0, "file_pattern"));
 	PQclear(row);
+	dg_pool_close();
 	dg_disconnect(database);
 	return DG_EXIT_OK;
 }
@@ -197,7 +207,7 @@ run_poll(DgArguments operands)
 	result = dg_poll(claim);
 
 	summary = dg_poll_summary(&result);
-	if (result.error == NULL || result.taken > 0)
+	if (result.error == NULL || dg_poll_has_news(&result))
 		dg_print(DG_PLAIN, "%s: %s\n", name, summary);
 	if (result.error != NULL || result.was_cut_off)
 		dg_fatal("connection \"%s\": %s", name,
@@ -217,12 +227,20 @@ run_drop(DgArguments operands)
 						 operands.items[0]);
 }
 
+static int
+run_reader(DgArguments operands)
+{
+	dg_print_description();
+	return DG_EXIT_OK;
+}
+
 static const DgAction actions[] = {
-	{"add", "NAME KIND CONTRACT [SETTING=VALUE]...", FIRST_SETTING, INT_MAX, run_add},
+	{"add", "NAME KIND CONTRACT [SETTING=VALUE]...", CONTRACT + 1, INT_MAX, run_add},
 	{"list", "", 0, 0, run_list},
 	{"test", "NAME", 1, 1, run_test},
 	{"poll", "NAME", 1, 1, run_poll},
 	{"drop", "NAME", 1, 1, run_drop},
+	{DG_READER_ACTION, "", 0, 0, run_reader},
 	{0},
 };
 
@@ -234,8 +252,9 @@ run_connection(DgArguments arguments)
 
 const DgCommand dg_connection_command = {
 	.name = "connection",
-	.summary = "manage the buckets and file servers that are polled",
+	.summary = "manage the buckets, servers and databases that are polled",
 	.usage = "connection add NAME KIND CONTRACT [SETTING=VALUE]... [OPTION]...\n"
+			 "connection add NAME postgres [SETTING=VALUE]... [OPTION]...\n"
 			 "connection list [OPTION]...\n"
 			 "connection test|poll|drop NAME [OPTION]...",
 	.description =
@@ -251,9 +270,14 @@ const DgCommand dg_connection_command = {
 		"  sftp   host host_key [port]               username, and password or --ssh-key\n"
 		"  ftp    host [port] [tls]                  username password\n"
 		"\n"
-		"Every kind also takes prefix, file_pattern and poll_interval_minutes.",
+		"Each also takes prefix, file_pattern and poll_interval_minutes.\n"
+		"\n"
+		"The kind postgres gives each relation of another database a contract. It takes host,\n"
+		"dbname, and [port] [sslmode] [ca_certificate] [schema] [exclude] [include] [mode] [rules]\n"
+		"[poll_interval_minutes]. Its credentials are username and [password].",
 	.options = options,
 	.examples = "driftguard connection add acme s3 orders bucket_name=acme-drop prefix=orders/\n"
+				"driftguard connection add rds postgres host=db.example.com dbname=shop mode=warn\n"
 				"driftguard connection test acme",
 	.run = run_connection,
 };

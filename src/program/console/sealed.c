@@ -53,6 +53,8 @@ dg_list_connection_kinds(const DgCall *call)
 		json_object *item = dg_allocated(json_object_new_object());
 
 		json_object_object_add(item, "kind", json_object_new_string(kind->name));
+		json_object_object_add(item, "is_database",
+							   json_object_new_boolean(dg_is_database_kind(kind->name)));
 		json_object_object_add(item, "options", describe_names(kind->options));
 		json_object_object_add(item, "credentials", describe_names(kind->credentials));
 		json_object_array_add(kinds, item);
@@ -139,8 +141,12 @@ dg_add_connection(const DgCall *call)
 {
 	json_object *body = dg_body_object(call);
 	char *error = check_connection(body);
-	DgReply reply = error ? refuse_form(call, error) : store_sealed(call, "connection", body);
+	DgReply reply;
 
+	if (error == NULL && dg_is_database_kind(dg_json_text(body, "kind")) &&
+		!json_object_object_get_ex(body, "contract", NULL))
+		json_object_object_add(body, "contract", NULL);
+	reply = error ? refuse_form(call, error) : store_sealed(call, "connection", body);
 	json_object_put(body);
 	return reply;
 }
@@ -196,9 +202,9 @@ test_sealed(const DgCall *call, const char *purpose, char *(*test)(const PGresul
 }
 
 static char *
-count_files(const PGresult *row, DgReply *reply)
+try_connection(const PGresult *row, DgReply *reply)
 {
-	DgPollResult result = dg_count_files(row);
+	DgPollResult result = dg_try_connection(row);
 
 	*reply = dg_reply_with(*reply, "listed", json_object_new_int64(result.listed));
 	*reply = dg_reply_with(*reply, "matched", json_object_new_int64(result.matched));
@@ -214,7 +220,7 @@ send_test_message(const PGresult *row, DgReply *reply)
 DgReply
 dg_test_connection(const DgCall *call)
 {
-	return test_sealed(call, "connection", count_files);
+	return test_sealed(call, "connection", try_connection);
 }
 
 DgReply

@@ -77,8 +77,10 @@ SELECT json_build_object(
                    'columns', jsonb_array_length(shape -> 'columns'), 'tags', tags,
                    'vendor', vendor, 'description', description, 'updated_at', updated_at,
                    'pending', coalesce(pending, 0), 'violations', coalesce(violations, 0),
-                   'versions', versions)
-        FROM driftguard.contracts JOIN history USING (name) LEFT JOIN tally ON contract = name
+                   'versions', versions,
+                   -- Through jsonb, since the view of 0.1.0 lacks the column.
+                   'remote_relation', CASE WHEN relation IS NULL THEN to_jsonb(c) -> 'remote_relation' END)
+        FROM driftguard.contracts c JOIN history USING (name) LEFT JOIN tally ON contract = name
         ORDER BY violations > 0 IS TRUE DESC, coalesce(pending, 0) DESC, name),
     'connections', ARRAY(
         SELECT json_build_object(

@@ -58,7 +58,7 @@ poll_and_log(const PGresult *claim)
 	const char *org = dg_field(claim, 0, "org");
 	char *summary = dg_poll_summary(&result);
 
-	if (result.taken > 0 || result.changing > 0)
+	if (dg_poll_has_news(&result))
 		dg_log("connection \"%s\" of %s: %s", name, org, summary);
 	if (result.error != NULL)
 		dg_log("connection \"%s\" of %s: %s", name, org, result.error);

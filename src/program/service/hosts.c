@@ -27,7 +27,7 @@ dg_consists_of(const char *text, const char *characters)
 static bool
 is_bracketed_address(const char *host)
 {
-	return host[0] == '[' &&
+	return host[0] == '[' && strchr(host, ':') != NULL &&
 		   strcmp(host + 1 + strspn(host + 1, "0123456789abcdefABCDEF:."), "]") == 0;
 }
 

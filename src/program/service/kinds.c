@@ -1,9 +1,9 @@
 /*
  * The kinds of connection.
  *
- * Members choose the values, and never the names, of rclone's settings: others would let them read
- * this machine's files or run commands. Credentials are always given, or rclone would look for this
- * machine's own.
+ * Members choose the values, and never the names, of rclone's and libpq's settings: others would
+ * let them read this machine's files or run commands. Credentials are always given, or rclone would
+ * look for this machine's own.
  */
 #include "program/service/kinds.h"
 
@@ -17,6 +17,7 @@
 #define SAS_VERSION "2019-12-12"
 #define SAS_SECONDS (7 * 24 * 3600)
 #define OLDEST_SOUND_RCLONE 163
+#define DATABASE_KIND "postgres"
 #define BLANKS " \t\r"
 
 static const char *
@@ -318,6 +319,44 @@ adapt_ftp(DgRemote *remote, int version)
 	remote->avoids_tls13 = version < OLDEST_SOUND_RCLONE;
 }
 
+/* An address has no character that would make libpq read it as a socket or as a list of hosts. */
+static char *
+configure_postgres(DgRemote *remote, const json_object *options, const json_object *credentials)
+{
+	static const char *const modes[] = {"disable",	 "prefer",		"require",
+										"verify-ca", "verify-full", NULL};
+	const char *host = dg_json_text(options, "host");
+	const char *port = text_or(options, "port", "5432");
+	const char *certificate = dg_json_text(options, "ca_certificate");
+	const char *mode = text_or(options, "sslmode", certificate != NULL ? "verify-full" : "prefer");
+	char *bare_host;
+
+	if (!dg_make_address(host, port, &remote->address))
+		return dg_sprintf("host must be a name or an address, and port a number up to 65535");
+	if (!dg_is_listed(modes, mode))
+		return dg_sprintf(
+			"sslmode must be disable, prefer, require, verify-ca or verify-full, not \"%s\"", mode);
+	if ((certificate != NULL) != (strncmp(mode, "verify", strlen("verify")) == 0))
+		return dg_sprintf(
+			"sslmode verify-ca and verify-full need ca_certificate, and no other takes it");
+	if (certificate != NULL && strstr(certificate, "-----BEGIN CERTIFICATE-----") == NULL)
+		return dg_sprintf(
+			"ca_certificate must be the text of a certificate in PEM form, not a file's name");
+	if (certificate != NULL && strstr(certificate, "PRIVATE KEY-----") != NULL)
+		return dg_sprintf("ca_certificate holds a private key, and every viewer can read it");
+
+	bare_host = host[0] == '[' ? dg_sprintf("%.*s", (int) strlen(host) - 2, host + 1)
+							   : dg_sprintf("%s", host);
+	set(remote->config, "host", bare_host);
+	set(remote->config, "port", port);
+	set(remote->config, "dbname", dg_json_text(options, "dbname"));
+	set(remote->config, "sslmode", mode);
+	set(remote->config, "user", dg_json_text(credentials, "username"));
+	set(remote->config, "password", dg_json_text(credentials, "password"));
+	free(bare_host);
+	return NULL;
+}
+
 /* clang-format off */
 static const DgKind kinds[] = {
 	{"s3", {"bucket_name", "prefix?", "region?", "endpoint?"},
@@ -332,8 +371,17 @@ static const DgKind kinds[] = {
 	 {"username", "password?", "private_key?", "passphrase?"}, configure_sftp, NULL},
 	{"ftp", {"host", "port?", "prefix?", "tls?"},
 	 {"username", "password"}, configure_ftp, adapt_ftp},
+	{DATABASE_KIND, {"host", "dbname", "port?", "sslmode?", "ca_certificate?", "schema?", "exclude?",
+					 "include?", "mode?", "rules?"},
+	 {"username", "password?"}, configure_postgres, NULL},
 };
 /* clang-format on */
+
+bool
+dg_is_database_kind(const char *name)
+{
+	return strcmp(name, DATABASE_KIND) == 0;
+}
 
 const DgKind *
 dg_kind_at(int position)

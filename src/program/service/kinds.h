@@ -1,14 +1,14 @@
-/* The kinds of connection: what each takes, and how rclone is set up for it. */
+/* The kinds of connection: what each takes, and how rclone or libpq is set up for it. */
 #ifndef DG_PROGRAM_SERVICE_KINDS_H
 #define DG_PROGRAM_SERVICE_KINDS_H
 
 #include "program/service/hosts.h"
 #include "program/support/json.h"
 
-/* A place to fetch files from. */
+/* A place to fetch files from, or a database. */
 typedef struct DgRemote
 {
-	json_object *config;	/* rclone's settings */
+	json_object *config;	/* rclone's settings, or libpq's */
 	json_object *passwords; /* more of them, which rclone wants obscured */
 	DgAddress address;
 	const char *domain; /* where rclone may go besides the address, or NULL */
@@ -25,7 +25,7 @@ typedef struct DgKind
 	const char *name;
 
 	/* Each list ends with NULL, and a name that ends in "?" is optional. */
-	const char *options[5];
+	const char *options[11];
 	const char *credentials[5];
 
 	char *(*configure)(DgRemote *remote, const json_object *options,
@@ -34,6 +34,9 @@ typedef struct DgKind
 	/* If set, it works around the faults of an rclone version, given as 163 for 1.63. */
 	void (*adapt)(DgRemote *remote, int version);
 } DgKind;
+
+/* A connection of this kind has relations in place of files, and no contract of its own. */
+extern bool dg_is_database_kind(const char *name);
 
 /* NULL if there is no such kind. Positions count from 0. */
 extern const DgKind *dg_kind_at(int position);

@@ -401,11 +401,18 @@ visit(Poll *poll, bool takes_files)
 }
 
 DgPollResult
-dg_count_files(const PGresult *row)
+dg_try_connection(const PGresult *row)
 {
-	Poll poll = {.row = row};
+	Poll poll = {.row = row,
+				 .result.is_of_database = dg_is_database_kind(dg_field(row, 0, "kind"))};
 
-	visit(&poll, false);
+	if (poll.result.is_of_database)
+	{
+		poll.result.error = dg_count_relations(row, &poll.result.listed);
+		poll.result.matched = poll.result.listed;
+	}
+	else
+		visit(&poll, false);
 	return poll.result;
 }
 
@@ -424,7 +431,13 @@ dg_poll(const PGresult *claim)
 
 	poll.rclone.goes_on = goes_on;
 	poll.rclone.argument = &poll;
-	visit(&poll, true);
+	poll.result.is_of_database = dg_is_database_kind(dg_field(claim, 0, "kind"));
+	if (poll.result.is_of_database)
+		poll.result.error =
+			dg_poll_database((DgDatabaseReader){.goes_on = goes_on, .argument = &poll}, claim,
+							 &poll.result.relations);
+	else
+		visit(&poll, true);
 	poll.result.was_cut_off |= dg_stopping;
 
 	/* The database's encoding may lack a character of the error. */
@@ -434,11 +447,35 @@ dg_poll(const PGresult *claim)
 	return poll.result;
 }
 
+bool
+dg_poll_has_news(const DgPollResult *result)
+{
+	DgRelationCounts relations = result->relations;
+
+	return result->taken + result->changing + relations.added + relations.changed +
+			   relations.dropped + relations.busy >
+		   0;
+}
+
+static char *
+relations_summary(DgRelationCounts counts)
+{
+	DgBytes line = {0};
+
+	dg_bytes_printf(&line, "%ld new relation%s, %ld changed, %ld dropped", counts.added,
+					counts.added == 1 ? "" : "s", counts.changed, counts.dropped);
+	if (counts.busy > 0)
+		dg_bytes_printf(&line, "; %ld with a contract in use, left for the next poll", counts.busy);
+	return line.data;
+}
+
 char *
 dg_poll_summary(const DgPollResult *result)
 {
 	DgBytes line = {0};
 
+	if (result->is_of_database)
+		return relations_summary(result->relations);
 	dg_bytes_printf(&line, "%ld new file%s, %ld with drift, %ld unreadable", result->taken,
 					result->taken == 1 ? "" : "s", result->drifted, result->unreadable);
 	if (result->changing > 0)

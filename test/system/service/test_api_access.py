@@ -64,6 +64,7 @@ WALK = [
      {"name": "c", "kind": "ftp", "contract": "feed", **FTP}),
     ("PATCH /connections/{name}", "editor", "connections/c", {"file_pattern": "*.csv"}),
     ("GET /connections/{connection}/files", "viewer", "connections/c/files", None),
+    ("GET /connections/{connection}/relations", "viewer", "connections/c/relations", None),
     ("POST /connections/{name}/test", "editor", "connections/c/test", None),
     ("POST /connections/{name}/poll", "editor", "connections/c/poll", None),
     ("DELETE /connections/{name}", "admin", "connections/c", None),

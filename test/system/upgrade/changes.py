@@ -3,6 +3,7 @@
 # Statements that 0.1.0's declarations let through, but that need the new store. Each must raise
 # 55000 before the update and succeed after it. They run in this order in the shop of old_store.py.
 NEEDS_THE_UPDATE: list[str] = [
+    "SELECT drift_connection_create('rds', 'postgres', NULL, '{}', 'gAAAAAa')",
     """SELECT drift_alter('orders', rules => '{"allow_unused": "30 days"}')""",
 ]
 
@@ -21,6 +22,7 @@ NEW_CALLS: list[str] = [
     "SELECT drift_purge('1 year', retired_contracts => true)",
     """SELECT drift_alter('feed', reading => '{"allow_empty": true}', expect_every => '1 ms')""",
     "SELECT drift_check_arrivals()",
+    "SELECT remote_relation FROM driftguard.contracts, driftguard.remote_relations",
     "SELECT driftguard.service_request(drift_token_create('ci'), 'default', 'GET',"
     """ '["events"]', '{}', '')""",
     "SELECT drift_check_file('feed', '')",

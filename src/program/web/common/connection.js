@@ -20,7 +20,8 @@ export function connectionRow(connection, title, ...actions) {
   return row(
     icon(!tone ? "pending" : tone === "good" ? "resolved" : "warning", tone),
     [title, badge(tone ? health : "not polled", tone), paused && badge("paused")],
-    [details(kind, ["for ", link(contractAddress(contract), contract)], connection.file_pattern,
+    [details(kind, contract && ["for ", link(contractAddress(contract), contract)],
+             contract && connection.file_pattern,
              `every ${count(connection.poll_interval_minutes, "minute")}`,
              last_polled_at && ["polled ", when(last_polled_at)]),
      last_error && paragraph("trouble", `${trouble}: ${last_error}`)],

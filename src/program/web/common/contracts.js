@@ -17,16 +17,19 @@ const MOST_COUNTED = 100;
 const MOST_CHOICES = 1000;
 
 /** @param {Contract} contract */
-const badges = ({relation, mode, retired, tags}) => [
-  relation && badge(mode, mode === "enforce" ? "info" : ""), retired && badge("retired"),
-  ...tags.map(tag => badge(tag, "tag")),
+export const relationOf = contract => contract.relation ?? contract.remote_relation ?? "";
+
+/** @param {Contract} contract */
+const badges = ({relation, remote_relation, mode, retired, tags}) => [
+  (relation ?? remote_relation) && badge(mode, mode === "enforce" ? "info" : ""),
+  retired && badge("retired"), ...tags.map(tag => badge(tag, "tag")),
 ];
 
 /** @param {ListedContract} contract */
 const contractRow = contract => row(
-  icon(contract.relation ? "table" : "file"),
+  icon(relationOf(contract) ? "table" : "file"),
   [link(contractAddress(contract.name), contract.name, "title"), badges(contract)],
-  details(contract.relation ?? "files", contract.vendor, `version ${contract.version}`,
+  details(relationOf(contract) || "files", contract.vendor, `version ${contract.version}`,
           count(contract.columns, "column"), ["changed ", when(contract.updated_at)]),
   contract.pending > 0 && link(
     address("events", {contract: contract.name}),
@@ -58,7 +61,7 @@ export async function contractList(labels, contractsFor, howToStart) {
 export const contractTitle = (contract, ...actions) => [
   heading(contract.name, contract.description, ...actions),
   div("line subtitle", badges(contract), details(
-    contract.relation && code(contract.relation), contract.vendor, `version ${contract.version}`,
+    relationOf(contract) && code(relationOf(contract)), contract.vendor, `version ${contract.version}`,
     contract.expect_every && `expected every ${contract.expect_every}`,
     contract.last_file_at && ["last file ", when(contract.last_file_at)])),
 ];

@@ -30,6 +30,7 @@ function story(event) {
   if (event.origin === "ddl") return [actor, " changed ", subject, " "];
   if (event.report.changed[0]?.code === "file_overdue") return ["A file was found to be late "];
   if (event.origin === "check") return ["A check found drift in ", subject, " "];
+  if (isOfRelation(event)) return ["The connection ", actor, " found a change in ", subject, " "];
   return [`The ${event.origin} `, actor, " took in ", subject, " "];
 }
 

@@ -115,6 +115,7 @@
  * @typedef {object} Contract
  * @property {string} name
  * @property {string | null} relation
+ * @property {string | null} [remote_relation] one of another database, after its connection's name
  * @property {string} mode
  * @property {number} version
  * @property {string[]} tags
@@ -143,7 +144,7 @@
  * @typedef {object} Connection
  * @property {string} name
  * @property {string} kind
- * @property {string} contract
+ * @property {string | null} contract null for a database, whose relations have their own
  * @property {string} health
  * @property {boolean} paused
  * @property {number} failures

@@ -1,6 +1,6 @@
-// Connections to buckets and servers, and the files that they took.
+// Connections to buckets, servers and other databases, and what they found there.
 
-import {address, eventAddress, path} from "../common/address.js";
+import {address, contractAddress, eventAddress, path} from "../common/address.js";
 import {connectionRow} from "../common/connection.js";
 import {button, div, element, fill, icon, link, paragraph, span} from "../common/dom.js";
 import {badge, box, details, emptyState, heading, pagedList, row, select} from "../common/parts.js";
@@ -11,23 +11,39 @@ import {actionButton, ask, carefulButton, field, finish, input, submitButton} fr
 /** @import {Connection} from "../common/types.js" */
 
 /** @typedef {{name: string, required: boolean}} Setting */
-/** @typedef {{kind: string, options: Setting[], credentials: Setting[]}} Kind */
+/** @typedef {{kind: string, is_database: boolean, options: Setting[], credentials: Setting[]}} Kind */
 /**
  * @typedef {{name: string, size: number, taken_at: string, event_id: number | null,
  *            error: string | null}} TakenFile
  */
+/**
+ * @typedef {{relation: string, contract: string | null, missing: boolean,
+ *            changed_at: string}} RemoteRelation
+ */
+
+/** @type {Record<string, string>} */
+const HINTS = {
+  sslmode: "disable, prefer, require, verify-ca or verify-full",
+  schema: "With commas between them. By default, all",
+  exclude: "Such as tmp_*, *_old",
+  include: "Such as indexes, triggers",
+  mode: "track, which is the default, or warn",
+  rules: 'Such as {"allow_rebuild": true}',
+};
 
 /** @type {(setting: Setting, isSecret: boolean) => HTMLElement} */
 const settingField = ({name, required}, isSecret) => field(
   label(name) + (required ? "" : " (optional)"),
-  name === "private_key" || name === "host_key"
+  ["private_key", "host_key", "ca_certificate"].includes(name)
     ? element("textarea", {name, required, rows: 2, spellcheck: false})
-    : input(name, isSecret ? {required, type: "password", autocomplete: "new-password"} : {required}));
+    : input(name, isSecret ? {required, type: "password", autocomplete: "new-password"} : {required}),
+  HINTS[name]);
 
 /** @param {Partial<Connection>} connection */
-const pollingFields = ({file_pattern = "", poll_interval_minutes}) => div(
+const pollingFields = ({contract, file_pattern = "", poll_interval_minutes}) => div(
   "fields",
-  field("File pattern", input("file_pattern", {value: file_pattern, placeholder: "*"})),
+  contract !== null &&
+    field("File pattern", input("file_pattern", {value: file_pattern, placeholder: "*"})),
   field("Minutes between polls",
         input("minutes", {type: "number", min: "1", value: String(poll_interval_minutes ?? 60)})));
 
@@ -39,20 +55,28 @@ const pollingOf = values =>
 const stated = (settings, values) => Object.fromEntries(
   settings.filter(({name}) => values[name]).map(({name}) => [name, values[name]]));
 
-/** @type {(kinds: Kind[], contracts: string[]) => void} */
-function askToAdd(kinds, contracts) {
+/** @type {(allKinds: Kind[], contracts: string[]) => void} */
+function askToAdd(allKinds, contracts) {
+  const kinds = allKinds.filter(({is_database}) => is_database || contracts.length > 0);
+  const contract = div("");
+  const polling = div("");
   const chooser = select("kind", kinds.map(({kind}) => kind));
   const settings = div("fields");
   const chosen = () => kinds[chooser.selectedIndex];
-  const drawSettings = () => fill(
-    settings, chosen().options.map(setting => settingField(setting, false)),
-    chosen().credentials.map(setting => settingField(setting, setting.name !== "username")));
+  const drawSettings = () => {
+    const {is_database, options, credentials} = chosen();
+
+    fill(contract, !is_database && field("Contract", select("contract", contracts)));
+    fill(settings, options.map(setting => settingField(setting, false)),
+         credentials.map(setting => settingField(setting, setting.name !== "username")));
+    fill(polling, pollingFields(is_database ? {contract: null} : {}));
+  };
 
   chooser.onchange = drawSettings;
+  drawSettings();
   ask("New connection", [
     field("Name", input("name", {required: true})),
-    div("fields", field("Kind", chooser), field("Contract", select("contract", contracts))),
-    drawSettings(), pollingFields({}),
+    div("fields", field("Kind", chooser), contract), settings, polling,
     paragraph("muted", "Credentials are stored encrypted, and are never shown again."),
   ], submitButton("Add connection"), async values => {
     await send("POST", "connections", {
@@ -72,6 +96,7 @@ function actionsOn(connection) {
     actionButton("Test", async () => {
       const {listed, matched} = await send("POST", `${target}/test`);
 
+      if (connection.contract === null) return `${name} works: it has ${count(listed, "relation")}.`;
       return `${name} works: it lists ${count(listed, "file")}, and the pattern matches ${digits(matched)}.`;
     }),
     !paused && actionButton(
@@ -82,7 +107,9 @@ function actionsOn(connection) {
       `Connection ${name}`, pollingFields(connection), submitButton("Save"),
       values => send("PATCH", target, pollingOf(values)).then(() => finish("Saved."))), "small"),
     isAtLeast("admin") && carefulButton(
-      "Remove", name, "Its credentials and its list of files go. Its events stay.",
+      "Remove", name, connection.contract === null
+        ? "Its credentials go. Its contracts and events stay."
+        : "Its credentials and its list of files go. Its events stay.",
       () => send("DELETE", target).then(() => finish(`Removed ${name}.`, address("connections")))),
   ];
 }
@@ -95,11 +122,11 @@ export async function connectionsScreen() {
     item, link(address(path`connections/${item.name}`), item.name, "title"));
 
   return [
-    heading("Connections", "Buckets and servers that are polled for new files.",
-            isAtLeast("editor") && contracts.length > 0 &&
+    heading("Connections", "Buckets and servers that are polled for new files, and databases for changes.",
+            isAtLeast("editor") &&
               button("New connection", () => askToAdd(kinds.items, contracts), "primary")),
     box(null, await pagedList(pages("connections"), draw, emptyState(
-      "No connections yet", "A connection checks each new file against a contract, so make that first."))),
+      "No connections yet", "One to a bucket or a server checks each file against a contract, so make that first."))),
   ];
 }
 
@@ -109,6 +136,19 @@ const fileRow = ({name, size, taken_at, event_id, error}) => row(
   [details(count(size, "byte"), when(taken_at)), error && paragraph("trouble", error)],
   event_id ? link(eventAddress(event_id), `Event #${event_id}`) : !error && badge("no drift", "good"));
 
+/** @param {RemoteRelation} item */
+const relationRow = ({relation, contract, missing, changed_at}) => row(
+  icon("table"),
+  [contract ? link(contractAddress(contract), relation, "title") : relation, missing && badge("missing")],
+  details(!contract && "no contract", ["changed ", when(changed_at)]));
+
+/** @param {Connection} connection */
+const findings = async ({name, contract}) => (contract === null
+  ? box("Relations", await pagedList(pages(path`connections/${name}/relations`), relationRow, emptyState(
+    "No relations yet", "They will be listed after a poll.")))
+  : box("Files", await pagedList(pages(path`connections/${name}/files`), fileRow, emptyState(
+    "No files yet", "Those that match the pattern will be listed after a poll."))));
+
 /** @param {string} name */
 export async function connectionScreen(name) {
   /** @type {(Connection & {options: Record<string, string>})[]} */
@@ -116,13 +156,13 @@ export async function connectionScreen(name) {
   const connection = connections.find(item => item.name === name);
 
   if (!connection) throw new Error(`connection "${name}" does not exist`);
-  const place = Object.entries(connection.options).map(([key, value]) => `${label(key)}: ${value}`);
+  const place = Object.entries(connection.options).filter(([key]) => key !== "ca_certificate")
+    .map(([key, value]) => `${label(key)}: ${value}`);
 
   return [
     heading(name, place.join(" · "), actionsOn(connection)),
     div("stack",
         box(null, element("ul", "rows", connectionRow(connection, span("title", "Health")))),
-        box("Files", await pagedList(pages(path`connections/${name}/files`), fileRow, emptyState(
-          "No files yet", "Those that match the pattern will be listed after a poll.")))),
+        await findings(connection)),
   ];
 }

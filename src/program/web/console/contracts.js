@@ -1,7 +1,7 @@
 // The contracts, the frame that a contract's screens share, and its versions.
 
 import {address, contractAddress, eventAddress, path} from "../common/address.js";
-import {contractList, contractTitle, versionHistory} from "../common/contracts.js";
+import {contractList, contractTitle, relationOf, versionHistory} from "../common/contracts.js";
 import {button, element, link} from "../common/dom.js";
 import {heading, select, tabBar} from "../common/parts.js";
 import {explain} from "../common/words.js";
@@ -56,7 +56,7 @@ export async function contractFrame(name, tab, draw) {
   return [
     contractTitle(
       contract,
-      contract.relation
+      relationOf(contract)
         ? button("Check now", () => check(name).catch(error => announce(explain(error))))
         : link(address("compare", {contract: name}), "Check a file", "button"),
       button("Export", () => askToExport(name))),

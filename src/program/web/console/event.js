@@ -64,7 +64,7 @@ export async function eventScreen(id) {
   const event = await get(target);
   const [options, ...advice] = await Promise.all([
     isAtLeast("editor") ? send("POST", `${target}/options`) : {items: []},
-    ...(isOfRelation(event) ? [impactBox(event), repairBox(event)] : []),
+    ...(isOfRelation(event) && event.origin !== "connection" ? [impactBox(event), repairBox(event)] : []),
   ]);
 
   return eventView(event, {

@@ -36,13 +36,13 @@ const RULES = [
   ["strict_layout", "Another format, order or delimiter violates.", "files"],
 ];
 
-/** @type {(current: string, canEnforce: boolean) => HTMLElement} */
-export const modeChoices = (current, canEnforce) => element(
+/** @type {(current: string, canEnforce: boolean, whyNot?: string) => HTMLElement} */
+export const modeChoices = (current, canEnforce, whyNot = "Only its owner can choose this.") => element(
   "fieldset", "choices columns", element("legend", "", "Mode"), MODES.map(([mode, effect]) => {
     const disabled = mode === "enforce" && !canEnforce && current !== mode;
 
     return choice({type: "radio", name: "mode", value: mode, checked: mode === current, disabled},
-                  label(mode), disabled ? "Only its owner can choose this." : effect);
+                  label(mode), disabled ? whyNot : effect);
   }));
 
 /** @type {(now: Record<string, unknown>, before: Record<string, unknown>) => Record<string, unknown>} */
@@ -72,6 +72,7 @@ function details(contract) {
 
   return section("Details", contract.name, [
     contract.relation && modeChoices(contract.mode, contract.can_enforce ?? true),
+    contract.remote_relation && modeChoices(contract.mode, false, "It is in another database."),
     field("Description", input("description", {value: before.description})),
     div("fields",
         field("Vendor", input("vendor", {value: before.vendor})),
@@ -88,8 +89,8 @@ function details(contract) {
 }
 
 /** @param {WholeContract} contract */
-function rules({name, relation, shape}) {
-  const offered = RULES.filter(([, , only]) => only !== (relation ? "files" : "relation"));
+function rules({name, relation, remote_relation, shape}) {
+  const offered = RULES.filter(([, , only]) => only !== (relation ?? remote_relation ? "files" : "relation"));
 
   /** @type {Record<string, unknown>} */
   const before = {
