@@ -11,10 +11,11 @@ from middlemen import PgBouncer
 from program import ORDERS, write
 from serving import CLEAN, DRIFTING, LOOPBACK, ROLE
 
-# PgBouncer itself sets these for each client.
+# PgBouncer itself sets these for each client, and each transaction starts with its own defaults.
 SESSION_STATE = """
     SELECT name || ' = ' || setting FROM pg_settings
     WHERE source = 'session' AND name NOT IN ('application_name', 'client_encoding')
+      AND name NOT IN ('transaction_isolation', 'transaction_read_only')
     UNION ALL SELECT 'org ' || org FROM current_setting('driftguard.org', true) org
               WHERE org NOT IN ('', 'default')
     UNION ALL SELECT 'PREPARE ' || name FROM pg_prepared_statements
