@@ -12,6 +12,7 @@
 #include "exchange/reimport.h"
 #include "store/annotations.h"
 #include "store/arrivals.h"
+#include "store/locks.h"
 
 PG_FUNCTION_INFO_V1(drift_import);
 PG_FUNCTION_INFO_V1(drift_import_model);
@@ -174,6 +175,24 @@ store_watch(const char *org, const DgDraftWatch *draft)
 		dg_start_watch(draft->schema, watch, NULL);
 }
 
+static void
+lock_all(const char *org, List *drafts)
+{
+	List *wanted = NIL;
+	ListCell *cell;
+
+	foreach(cell, drafts)
+	{
+		const DgDraft *draft = lfirst(cell);
+		DgContract *contract = palloc(sizeof(DgContract));
+
+		*contract = (DgContract){.name = draft->name, .relation = draft->relation};
+		wanted = lappend(wanted, contract);
+	}
+	if (list_length(wanted) > 1)
+		dg_lock_together(org, wanted);
+}
+
 static Datum
 store_all(FunctionCallInfo fcinfo, const char *org, DgDraftFile file, bool lists_kept)
 {
@@ -185,6 +204,7 @@ store_all(FunctionCallInfo fcinfo, const char *org, DgDraftFile file, bool lists
 
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
 	caller = MemoryContextSwitchTo(memory);
+	lock_all(org, file.drafts);
 	foreach(cell, file.drafts)
 	{
 		DgDraft *draft = lfirst(cell);

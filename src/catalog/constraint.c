@@ -114,6 +114,8 @@ add_check(DgReading *reading, const DgScan *scan, HeapTuple row, DgConstraints *
 
 	check.expression = dg_catalog_deparse(reading, ConstraintRelationId, stored->oid,
 										  dg_scan_column(scan, row, Anum_pg_constraint_conbin));
+	if (check.expression == NULL && !reading->is_for_comparing)
+		return;
 	if (check.expression == NULL && numbers != 0)
 		check.columns = dg_key_columns(reading->columns, numbers);
 	DG_APPEND(*constraints, check);

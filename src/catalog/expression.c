@@ -12,12 +12,9 @@
 #include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
-#include "nodes/nodeFuncs.h"
 #include "nodes/plannodes.h"
 #include "optimizer/optimizer.h"
-#include "storage/lmgr.h"
 #include "utils/builtins.h"
-#include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
 #include "catalog/attribute.h"
@@ -82,59 +79,10 @@ is_unprintable(const DgReading *reading, Oid class_id, Oid object_id, List *vari
 	return dg_names_changed_object(reading->catalog, class_id, object_id, reading->relation->oid);
 }
 
-static bool
-is_busy_row_type(Oid type)
+static const char *
+deparse(DgReading *reading, Oid class_id, Node *tree, List *variables)
 {
-	Oid element = get_base_element_type(type);
-	Oid relation = get_typ_typrelid(getBaseType(OidIsValid(element) ? element : type));
-
-	if (!OidIsValid(relation))
-		return false;
-	if (!ConditionalLockRelationOid(relation, AccessShareLock))
-		return true;
-	UnlockRelationOid(relation, AccessShareLock);
-	return false;
-}
-
-/* To print a row or one of its fields, the deparser locks the relation behind the row's type. */
-static bool
-has_busy_row_type(Node *node, void *context)
-{
-	Node *row;
-
-	if (node == NULL)
-		return false;
-	row = IsA(node, FieldSelect) ? (Node *) ((FieldSelect *) node)->arg : node;
-	if ((row != node || IsA(node, Const) || IsA(node, RowExpr)) && is_busy_row_type(exprType(row)))
-		return true;
-	return expression_tree_walker(node, has_busy_row_type, context);
-}
-
-Node *
-dg_tree_of(Datum stored)
-{
-	return stored ? stringToNode(TextDatumGetCString(stored)) : NULL;
-}
-
-const char *
-dg_catalog_print(DgReading *reading, Oid class_id, Oid object_id, Node *tree)
-{
-	List *variables;
 	ListCell *cell;
-
-	if (tree == NULL)
-		return NULL;
-	if (reading->catalog->described != NULL)
-		return strVal(tree);
-	variables = pull_var_clause(tree, 0);
-	if (reading->catalog->changed && is_unprintable(reading, class_id, object_id, variables))
-		return DG_UNREADABLE_SQL;
-
-	/* A new contract cannot do without its checks and defaults, so a capture has to wait. */
-	while (dg_is_read_for_guard(reading) && reading->is_for_comparing &&
-		   has_busy_row_type(tree, NULL))
-		if (!dg_pause_to_print(reading, class_id, object_id))
-			return DG_UNREADABLE_SQL;
 
 	foreach(cell, variables)
 	{
@@ -151,6 +99,34 @@ dg_catalog_print(DgReading *reading, Oid class_id, Oid object_id, Node *tree)
 		reading->deparse_context =
 			dg_deparse_context(reading->relation->name.name, stand_in_columns(reading));
 	return deparse_expression(tree, reading->deparse_context, false, false);
+}
+
+Node *
+dg_tree_of(Datum stored)
+{
+	return stored ? stringToNode(TextDatumGetCString(stored)) : NULL;
+}
+
+const char *
+dg_catalog_print(DgReading *reading, Oid class_id, Oid object_id, Node *tree)
+{
+	List *variables;
+	List *relations;
+	const char *text;
+
+	if (tree == NULL)
+		return NULL;
+	if (reading->catalog->described != NULL)
+		return strVal(tree);
+	variables = pull_var_clause(tree, 0);
+	if (reading->catalog->changed && is_unprintable(reading, class_id, object_id, variables))
+		return DG_UNREADABLE_SQL;
+	relations = dg_add_row_types(reading, tree, NIL);
+	if (!dg_lock_to_print(reading, class_id, object_id, relations))
+		return DG_UNREADABLE_SQL;
+	text = deparse(reading, class_id, tree, variables);
+	dg_unlock_after_printing(relations);
+	return text;
 }
 
 const char *

@@ -10,7 +10,7 @@ extern Node *dg_tree_of(Datum stored);
 /*
  * The text of an expression that belongs to the object, or NULL for no tree. It is
  * DG_UNREADABLE_SQL if the catalog is a past one and something that the expression names has
- * changed since.
+ * changed since, or if the guard cannot get a lock that printing needs.
  */
 extern const char *dg_catalog_print(DgReading *reading, Oid class_id, Oid object_id, Node *tree);
 

@@ -9,10 +9,8 @@
 
 #include "nodes/nodeFuncs.h"
 #include "rewrite/rewriteManip.h"
-#include "storage/lmgr.h"
 #include "utils/resowner.h"
 #include "utils/ruleutils.h"
-#include "utils/syscache.h"
 
 #include "catalog/expression.h"
 #include "catalog/past.h"
@@ -33,26 +31,6 @@ collect_relations(Node *node, List **relations)
 	if (((RangeTblEntry *) node)->rtekind == RTE_RELATION)
 		*relations = list_append_unique_oid(*relations, ((RangeTblEntry *) node)->relid);
 	return false;
-}
-
-/* False if one of them stays busy at a commit, or has been dropped. */
-static bool
-lock_relations(const DgReading *reading, Oid class_id, Oid object_id, List *relations)
-{
-	ListCell *cell;
-
-	foreach(cell, relations)
-	{
-		if (!dg_is_read_for_guard(reading))
-			LockRelationOid(lfirst_oid(cell), AccessShareLock);
-		else
-			while (!ConditionalLockRelationOid(lfirst_oid(cell), AccessShareLock))
-				if (!dg_pause_to_print(reading, class_id, object_id))
-					return false;
-		if (!SearchSysCacheExists1(RELOID, ObjectIdGetDatum(lfirst_oid(cell))))
-			return false;
-	}
-	return true;
 }
 
 static const char *
@@ -88,7 +66,7 @@ dg_catalog_print_with_queries(DgReading *reading, Oid class_id, Oid object_id, N
 	(void) collect_relations(tree, &relations);
 
 	CurrentResourceOwner = locks = ResourceOwnerCreate(caller, "driftguard query");
-	if (lock_relations(reading, class_id, object_id, relations))
+	if (dg_lock_to_print(reading, class_id, object_id, dg_add_row_types(reading, tree, relations)))
 		text = deparse(reading, tree);
 	CurrentResourceOwner = caller;
 

@@ -30,7 +30,10 @@ read_defaults(DgReading *reading)
 
 		if (column != NULL && column->generated != NULL)
 			column->generated =
-				dg_catalog_print(reading, AttrDefaultRelationId, stored->oid, dg_tree_of(tree));
+				reading->is_for_comparing
+					? dg_catalog_print(reading, AttrDefaultRelationId, stored->oid,
+									   dg_tree_of(tree))
+					: dg_catalog_deparse(reading, AttrDefaultRelationId, stored->oid, tree);
 		else if (column != NULL && column->has_default == DG_YES && reading->swept == NULL)
 			column->default_expression = dg_catalog_default(reading, stored->oid, tree);
 	}

@@ -17,6 +17,7 @@ typedef struct DgCatalog
 	DgChangedTest changed;	   /* set when the moment is past: has this object changed since? */
 	struct DgCatalog *present; /* set then too */
 	struct DgCatalog *past;	   /* set on the present that a past was opened from */
+	bool must_print;		   /* a text that the guard needs and cannot read is an error */
 	MemoryContext memory;
 	DgIdMap *names;
 	DgIdMap *types;

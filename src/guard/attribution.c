@@ -23,11 +23,16 @@ dg_actor_of(const DgJudgement *judgement)
 
 /* Only owners are refused. Otherwise a view on another team's table would freeze that table. */
 bool
+dg_can_refuse(const DgContract *contract, DgTouched relation)
+{
+	return contract->mode == DG_ENFORCE && dg_commands_strength() == DG_GUARD_ON &&
+		   actor_with_ownership(relation) != NULL;
+}
+
+bool
 dg_is_refused(const DgJudgement *judgement)
 {
-	return judgement->breaks && judgement->contract->mode == DG_ENFORCE &&
-		   dg_commands_strength() == DG_GUARD_ON &&
-		   actor_with_ownership(judgement->relation) != NULL;
+	return judgement->breaks && dg_can_refuse(judgement->contract, judgement->relation);
 }
 
 DgDrift

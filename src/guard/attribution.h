@@ -6,6 +6,7 @@
 #include "store/events.h"
 
 extern const char *dg_actor_of(const DgJudgement *judgement);
+extern bool dg_can_refuse(const DgContract *contract, DgTouched relation);
 extern bool dg_is_refused(const DgJudgement *judgement);
 
 /* Some of the judgement's changes, ready to be recorded. */

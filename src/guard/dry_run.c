@@ -63,6 +63,7 @@ judge_since(CommandId first_command, const char *org, DgJudgementReceiver receiv
 	ListCell *cell;
 
 	transaction.is_dry_run = true;
+	transaction.now->must_print = true;
 	foreach(cell, candidates)
 	{
 		const Candidate *candidate = lfirst(cell);

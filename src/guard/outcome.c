@@ -61,7 +61,13 @@ static bool
 judge(const Settlement *settlement, DgContract *contract, const DgTouched *named,
 	  DgJudgement *judgement)
 {
-	return dg_judge(settlement->transaction, contract, *named, judgement) &&
+	DgCatalog *now = settlement->transaction->now;
+	bool has_news;
+
+	now->must_print = dg_can_refuse(contract, *named);
+	has_news = dg_judge(settlement->transaction, contract, *named, judgement);
+	now->must_print = false;
+	return has_news &&
 		   !(settlement->is_restore && (named->before == NULL || judgement->changes.count == 0));
 }
 
@@ -137,13 +143,8 @@ commit_judgement(DgJudgement *judgement, const DgNextVersion *next)
 	DgContract *contract = judgement->contract;
 	int64 event;
 
-	if (judgement->discards)
-	{
-		dg_contract_drop(contract);
-		return;
-	}
-	if (judgement->followed && !dg_follow_relation(judgement))
-		return;
+	if (judgement->followed)
+		dg_follow_relation(judgement);
 	(void) record(judgement, next->unasked, true);
 	if (contract->retired && judgement->relation.now != NULL)
 	{
@@ -201,9 +202,11 @@ settle(const Settlement *settlement, Pending pending)
 			contract = dg_contract_try_lock_row(pending.contract_id, &may_write);
 		if (contract != NULL && ItemPointerEquals(&contract->row, &judgement.contract->row))
 		{
-			if (may_write)
+			bool is_dropped = judgement.discards || dg_gives_way(&judgement);
+
+			if (may_write && !is_dropped)
 				commit_judgement(&judgement, &next);
-			else
+			else if (!may_write || !dg_contract_try_drop(contract))
 				leave_contract_behind(&judgement);
 			return;
 		}

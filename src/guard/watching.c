@@ -140,18 +140,17 @@ mode_in(const char *schema, const DgContract *contract)
 }
 
 bool
+dg_gives_way(const DgJudgement *judgement)
+{
+	return judgement->followed && judgement->contract->watched && joins_contract(judgement);
+}
+
+void
 dg_follow_relation(const DgJudgement *judgement)
 {
 	DgContract *contract = judgement->contract;
 	DgRelationName old = contract->relation;
 	DgRelationName new = judgement->relation.now->name;
-
-	/* It was built under a scratch name to replace a relation that has a history of its own. */
-	if (contract->watched && joins_contract(judgement))
-	{
-		dg_contract_drop(contract);
-		return false;
-	}
 
 	/* Only an enforced contract can have refused this rename before. */
 	if (contract->mode == DG_ENFORCE)
@@ -170,5 +169,4 @@ dg_follow_relation(const DgJudgement *judgement)
 		free_default_name(contract->org, new);
 		dg_contract_rename_like(contract, dg_default_contract_name(new));
 	}
-	return true;
 }

@@ -7,7 +7,10 @@
 /* Captures the relation if it was created in a watched schema, or came into it under a new name. */
 extern void dg_capture_arrival(const DgTransaction *transaction, const DgTouched *relation);
 
-/* Binds a locked contract to its relation's new name. False if it gave way to a contract there. */
-extern bool dg_follow_relation(const DgJudgement *judgement);
+/* Was the relation built under a scratch name, to replace one that has a contract of its own? */
+extern bool dg_gives_way(const DgJudgement *judgement);
+
+/* Binds a locked contract to its relation's new name. */
+extern void dg_follow_relation(const DgJudgement *judgement);
 
 #endif

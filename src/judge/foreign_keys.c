@@ -132,7 +132,7 @@ find_renaming(const DgJudgement *judgement, const char *referenced, Renaming *re
 							  : table.now->oid == judgement->relation.now->oid)
 		return false;
 	*renaming = (Renaming){.from = referenced, .to = dg_relation_text(table.now->name)};
-	states = (DgStates){.now = dg_catalog_shape(transaction->now, table.now)};
+	states = (DgStates){.now = dg_catalog_shape_to_compare(transaction->now, table.now, 0)};
 	dg_states_add_past(&states, transaction, table);
 	for (int i = 0; i < states.renames.count && table.now->oid != judgement->relation.now->oid; i++)
 		if (dg_was_renamed(table) ||

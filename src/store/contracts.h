@@ -84,6 +84,9 @@ extern void dg_contract_describe(const DgContract *contract, DgValue tags, DgVal
 								 DgValue description);
 extern void dg_contract_drop(const DgContract *contract);
 
+/* The same at a commit. False if another transaction goes on holding one of its monitors, say. */
+extern bool dg_contract_try_drop(const DgContract *contract);
+
 /* Drops the retired contracts that were last changed before then. Returns how many. */
 extern int64 dg_contracts_purge_retired(const char *org, DgValue older_than);
 

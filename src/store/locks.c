@@ -6,7 +6,9 @@
 #include "miscadmin.h"
 #include "storage/lmgr.h"
 #include "utils/acl.h"
+#include "utils/memutils.h"
 
+#include "server/attempt.h"
 #include "server/compat.h"
 #include "server/patience.h"
 #include "store/locks.h"
@@ -178,4 +180,78 @@ DgContract *
 dg_contract_lock(const DgContract *contract)
 {
 	return dg_contract_lock_to_bind(contract, (DgRelationName){0});
+}
+
+/* What dg_lock_together wants, and what stood in the way of its last try. */
+typedef struct Attempt
+{
+	const char *org;
+	List *drafts;
+	MemoryContext memory;
+	Oid busy_relation;
+	TransactionId holder;
+} Attempt;
+
+/* A contract that changes just now is left to dg_contract_lock. */
+static bool
+try_to_lock(Attempt *attempt, const DgContract *draft)
+{
+	DgContract *stored = dg_contract_named(attempt->org, draft->name);
+	const DgRelation *relation = find_latest(stored ? stored->relation : draft->relation);
+
+	if (relation != NULL && may_lock(relation) &&
+		!ConditionalLockRelationOid(relation->oid, AccessShareLock))
+	{
+		attempt->busy_relation = relation->oid;
+		return false;
+	}
+	return stored == NULL || dg_store_try_lock_row("contract", &stored->row, &attempt->holder) ||
+		   !TransactionIdIsValid(attempt->holder);
+}
+
+/* It raises, because only an abort gives up the lock on a row. */
+static void
+try_to_lock_all(void *argument)
+{
+	Attempt *attempt = argument;
+	ListCell *cell;
+
+	MemoryContextSwitchTo(attempt->memory);
+	foreach(cell, attempt->drafts)
+	{
+		CHECK_FOR_INTERRUPTS();
+		MemoryContextReset(attempt->memory);
+		if (!try_to_lock(attempt, lfirst(cell)))
+			ereport(ERROR, errcode(ERRCODE_OBJECT_IN_USE), errmsg_internal("a lock is busy"));
+	}
+}
+
+static bool
+means_busy(int sqlstate)
+{
+	return sqlstate == ERRCODE_OBJECT_IN_USE;
+}
+
+void
+dg_lock_together(const char *org, List *drafts)
+{
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "driftguard locks", ALLOCSET_DEFAULT_SIZES);
+
+	PreventCommandIfReadOnly("a change to a contract");
+	for (;;)
+	{
+		Attempt attempt = {.org = org, .drafts = drafts, .memory = memory};
+
+		if (dg_attempt_catching(try_to_lock_all, &attempt, means_busy) == NULL)
+			break;
+		if (TransactionIdIsValid(attempt.holder))
+			XactLockTableWait(attempt.holder, NULL, NULL, XLTW_None);
+		else
+		{
+			LockRelationOid(attempt.busy_relation, AccessShareLock);
+			UnlockRelationOid(attempt.busy_relation, AccessShareLock);
+		}
+	}
+	MemoryContextDelete(memory);
 }

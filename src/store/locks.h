@@ -41,4 +41,10 @@ extern DgContract *dg_contract_lock_into(int64 id, List **oids);
 /* dg_contract_lock, which also locks the relation that the contract is to be bound to. */
 extern DgContract *dg_contract_lock_to_bind(const DgContract *contract, DgRelationName relation);
 
+/*
+ * Takes the locks for writing several contracts, all at once. Each DgContract in the list gives a
+ * name, and the relation to lock if no contract has that name yet.
+ */
+extern void dg_lock_together(const char *org, List *drafts);
+
 #endif

@@ -1,6 +1,7 @@
 """What driftguard locks and waits for, and that it fails nobody on serialization."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import pytest
 
@@ -9,6 +10,9 @@ from shop import fails
 
 LOCK_NOT_AVAILABLE = "55P03"
 PAUSING = "SELECT 1 FROM pg_stat_activity WHERE pid = %s AND wait_event_type = 'Extension'"
+WAITING = (
+    "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
+)
 
 
 def session(db, first="SELECT"):
@@ -129,30 +133,133 @@ def test_a_commit_does_not_wait_for_the_table_behind_a_row_type(db):
             migrator.execute(f"ALTER TABLE t {ddl}")
 
 
-@pytest.mark.parametrize(("ddl", "found"), [
-    ("ALTER TABLE a RENAME x TO y", ("v", "object_changed")),
-    ("ALTER VIEW v RENAME TO old; ALTER VIEW next RENAME TO v", ("v", "object_changed")),
-    ("ALTER VIEW next SET SCHEMA marts", ("marts.next", "object_added")),
-    ("ALTER FUNCTION f RENAME TO old; ALTER FUNCTION g RENAME TO f", ("f", "object_changed")),
-], ids=["rename", "swap", "capture", "function"])
-def test_a_commit_that_needs_a_views_text_does_not_deadlock(db, ddl, found):
-    db.execute("""
-        CREATE TABLE a (x int); CREATE TABLE b (); CREATE TABLE own (); CREATE SCHEMA marts;
-        CREATE VIEW v AS SELECT x FROM a, b; CREATE VIEW next AS SELECT x FROM a, b WHERE x > 0;
-        CREATE FUNCTION f() RETURNS bigint RETURN (SELECT count(*) FROM b);
-        CREATE FUNCTION g() RETURNS bigint RETURN (SELECT count(*) + 1 FROM b);
-        SELECT drift_capture('v', include => '{definition}');
-        SELECT drift_capture_function('f()', 'f', include => '{definition}');
-        SELECT drift_watch('marts', include => '{definition}')""")
-    migrator = session(db, f"BEGIN; LOCK own; {ddl}")
-    other = session(db, "BEGIN; LOCK b")
+@contextmanager
+def crossing(db, ddl, other_first):
+    """Yields a migration that is about to commit. Another transaction is waiting for it to end."""
+    db.execute("CREATE TABLE own ()")
+    migrator = session(db, f"SET lock_timeout = '300ms'; BEGIN; LOCK own; {ddl}")
+    migrator.execute("SET deadlock_timeout = '10ms'")
+    other = session(db, f"SET lock_timeout = '20s'; BEGIN; {other_first}")
     with ThreadPoolExecutor() as pool:
         waiting = pool.submit(other.execute, "LOCK own; COMMIT")
-        wait_for(lambda: db.execute("SELECT 1 FROM pg_locks WHERE NOT granted"), "the other's wait")
-        migrator.execute("COMMIT")
+        wait_for(lambda: db.execute(WAITING), "the other's wait")
+        try:
+            yield migrator
+        finally:
+            migrator.execute("ROLLBACK")
         waiting.result()
+
+
+TEXTS = """
+CREATE TABLE a (x int); CREATE TABLE b (zip int); CREATE SCHEMA marts;
+CREATE VIEW v AS SELECT x FROM a, b; CREATE VIEW next AS SELECT x FROM a, b WHERE x > 0;
+CREATE FUNCTION f() RETURNS bigint RETURN (SELECT count(*) FROM b);
+CREATE FUNCTION g() RETURNS bigint RETURN (SELECT count(*) + 1 FROM b);
+CREATE TYPE wrapper AS (inside b);
+CREATE TABLE t (home b, w wrapper CONSTRAINT zip CHECK (w <> '("(1)")'::wrapper));
+CREATE VIEW zips AS SELECT (home).zip FROM t;
+CREATE VIEW other_zips AS SELECT (home).zip + 1 AS zip FROM t;
+CREATE TABLE staged (id int, home b DEFAULT '(1)' CHECK ((home).zip > 0),
+                     zip int GENERATED ALWAYS AS ((home).zip) STORED);
+SELECT drift_capture('v', include => '{definition}'), drift_capture('t');
+SELECT drift_capture_function('f()', 'f', include => '{definition}');
+SELECT drift_capture('zips', include => '{definition}');
+SELECT drift_watch('marts', 'enforce', include => '{definition}')"""
+
+CHANGED_TEXTS = {
+    "rename": ("v", "ALTER TABLE a RENAME x TO y"),
+    "swap": ("v", "ALTER VIEW v RENAME TO old; ALTER VIEW next RENAME TO v"),
+    "function": ("f", "ALTER FUNCTION f RENAME TO old; ALTER FUNCTION g RENAME TO f"),
+    "row in a view": ("zips", "DROP VIEW zips; ALTER VIEW other_zips RENAME TO zips"),
+    "row in a check": (
+        "t", """ALTER TABLE t DROP CONSTRAINT zip, ADD CHECK (w <> '("(2)")'::wrapper)""",
+    ),
+}
+
+
+@pytest.mark.parametrize("change", CHANGED_TEXTS)
+def test_an_enforced_text_that_cannot_be_read_fails_the_commit(db, change):
+    _, ddl = CHANGED_TEXTS[change]
+    db.execute(TEXTS)
+    with crossing(db, ddl, "LOCK b") as migrator, fails(LOCK_NOT_AVAILABLE) as caught:
+        migrator.execute("COMMIT")
+    assert "public.b" in caught.value.diag.message_detail
+    with fails():
+        db.execute(ddl)
+
+
+@pytest.mark.parametrize("change", CHANGED_TEXTS)
+def test_a_text_that_cannot_be_read_is_only_a_warning_in_other_modes(db, change):
+    contract, ddl = CHANGED_TEXTS[change]
+    db.execute(f"{TEXTS}; SELECT drift_alter('{contract}', mode => 'track')")
+    with crossing(db, ddl, "LOCK b") as migrator:
+        migrator.execute("COMMIT")
     assert "was not read" in migrator.connection.notices[0]
-    assert db.execute("SELECT contract, code FROM drift_diff()") == [found]
+    assert db.execute("SELECT DISTINCT contract FROM drift_diff()") == [(contract,)]
+
+
+def test_a_dry_run_does_not_pass_a_text_that_it_cannot_read(db):
+    db.execute(TEXTS)
+    session(db, "BEGIN; LOCK b")
+    with fails(LOCK_NOT_AVAILABLE):
+        db.execute("SET lock_timeout = '100ms'; SELECT drift_try('ALTER TABLE a RENAME x TO y')")
+
+
+@pytest.mark.parametrize("relation", ["next", "other_zips", "staged"])
+def test_a_watch_captures_what_it_can_read(db, relation):
+    db.execute(TEXTS)
+    with crossing(db, f"ALTER TABLE {relation} SET SCHEMA marts", "LOCK b") as migrator:
+        migrator.execute("COMMIT")
+    assert "was not read" in migrator.connection.notices[0]
+    assert "cannot be read" not in db.value("SELECT drift_export()")
+    assert db.execute("SELECT DISTINCT contract FROM drift_diff()") == [(f"marts.{relation}",)]
+    with fails():
+        db.execute(f"DROP {'TABLE' if relation == 'staged' else 'VIEW'} marts.{relation}")
+
+
+def test_a_commit_does_not_wait_for_a_row_type_inside_another(db):
+    db.execute(TEXTS)
+    with crossing(db, "ALTER TABLE t SET (fillfactor = 90)", "LOCK b") as migrator:
+        migrator.execute("COMMIT")
+    assert db.execute("TABLE driftguard.events") == []
+
+
+@pytest.mark.parametrize("holder", [
+    "SELECT drift_monitor_pause('m')",
+    "SELECT drift_channel_drop('c')",
+    "SELECT drift_connection_poll('n')",
+    "DELETE FROM driftguard.outbox",
+], ids=["monitor", "channel", "connection", "message"])
+@pytest.mark.parametrize("ddl", [
+    "DROP TABLE t; ALTER TABLE staged RENAME TO t", "DROP TABLE aside",
+], ids=["replacing", "set aside"])
+def test_a_commit_does_not_wait_for_what_belongs_to_a_scratch_contract(db, ddl, holder):
+    contract = "staged" if "staged" in ddl else "aside"
+    db.execute("SELECT drift_watch('public'); CREATE TABLE t (a int); CREATE TABLE staged (a int)")
+    db.execute("ALTER TABLE t RENAME TO aside; CREATE TABLE t (a int)")
+    db.execute(f"""
+        SELECT drift_monitor_create('{contract}', 'm');
+        SELECT drift_channel_create('c', 'slack', 'gAAAAAa', contract => '{contract}');
+        SELECT drift_connection_create('n', 'minio', '{contract}', '{{"bucket_name": "b"}}',
+                                       'gAAAAAb');
+        INSERT INTO driftguard.outbox (channel_id, message) VALUES (1, '{{}}')""")
+    with crossing(db, ddl, holder) as migrator:
+        migrator.execute("COMMIT")
+    assert f'contract "{contract}" was not updated' in migrator.connection.notices[0]
+
+
+@pytest.mark.parametrize("first", ["LOCK b", "SELECT drift_accept('b')"])
+def test_an_import_holds_no_contract_while_it_waits_for_another(moods, first):
+    document = moods.value("SELECT drift_export()")
+    migrator = session(moods, f"BEGIN; {first}")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(session(moods).execute, "SELECT drift_import(%s)", [document])
+        wait_for(lambda: moods.execute(WAITING), "the import's wait")
+        migrator.execute("ALTER TABLE a ADD x int; SELECT drift_accept('a'); COMMIT")
+        waiting.result()
+    assert moods.execute(
+        "SELECT reason FROM driftguard.versions WHERE contract = 'a' ORDER BY version"
+    ) == [("capture",), ("accept",), ("import",)]
 
 
 def test_a_commit_does_not_wait_for_a_purge_of_its_approval(db):
