@@ -265,7 +265,8 @@ static bool
 is_lost_key(const DgChange *change)
 {
 	return change->code == DG_NOT_NULL_DROPPED ||
-		   (change->code == DG_CONSTRAINT_DROPPED && change->constraint->kind != DG_CHECK);
+		   (change->code == DG_CONSTRAINT_DROPPED && change->constraint != NULL &&
+			change->constraint->kind != DG_CHECK);
 }
 
 /* Is it something that a rule lets build tools drop, and that they usually make again soon? */

@@ -85,6 +85,35 @@ def test_the_guard_agrees_with_the_catalogs(db, seed):
     assert 0.1 < sum(verdicts) / len(verdicts) < 0.9
 
 
+@pytest.mark.parametrize("mode", ["track", "warn"])
+def test_the_other_modes_take_anything(db, mode):
+    rng = random.Random(FIRST_SEED)
+    cursor = db.connect().cursor()
+    set_mode = "SELECT drift_alter(name, mode => %s) FROM driftguard.contracts"
+
+    # Each is a lost constraint that is neither a key nor a table's check.
+    cursor.execute("""
+        CREATE DOMAIN above_zero AS int CONSTRAINT sign CHECK (VALUE > 0);
+        CREATE TABLE x (a above_zero, b int4range, CONSTRAINT apart EXCLUDE USING gist (b WITH &&));
+        CREATE UNIQUE INDEX partial ON x (a) WHERE a > 1""")
+    cursor.execute("SELECT drift_capture('x', mode => %s)", [mode])
+    cursor.execute("DROP INDEX partial")
+    cursor.execute("ALTER TABLE x DROP CONSTRAINT apart")
+    cursor.execute("ALTER DOMAIN above_zero DROP CONSTRAINT sign")
+    assert db.value("SELECT count(*) FROM driftguard.events") == 3
+
+    for number in range(TRANSACTIONS // 2):
+        if number % 15 == 0:
+            start_afresh(cursor)
+            cursor.execute(set_mode, [mode])
+            history = []
+        cursor.execute("BEGIN")
+        history += run_random_statements(cursor, rng)
+        assert commit(cursor) is None, history
+        if mode == "track":
+            assert db.execute("SELECT message FROM drift_diff() WHERE violates") == [], history
+
+
 def fails_without_deferrable_keys(cursor, statement):
     """ON CONFLICT fails on a new deferrable key even beside the old one, which must remain."""
     relation = statement.split()[2]
