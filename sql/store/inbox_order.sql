@@ -6,8 +6,9 @@ CREATE FUNCTION driftguard.severity_rank(severity text) RETURNS integer
     RETURN CASE severity WHEN 'major' THEN 3 WHEN 'minor' THEN 2 ELSE 1 END;
 COMMENT ON FUNCTION driftguard.severity_rank IS '3 for major, 2 for minor and 1 for trivial';
 
--- An index on last_seen_at itself would make each repeat of an event write to every index.
-ALTER TABLE driftguard.event
+-- A repeat of an event writes to no index if its row stays in its page, and no indexed value changes.
+-- So pages keep room for a row, and only the day of last_seen_at has an index.
+ALTER TABLE driftguard.event SET (fillfactor = 75),
     ADD last_seen_on date GENERATED ALWAYS AS ((last_seen_at AT TIME ZONE 'UTC')::date) STORED;
 
 -- With the severity, the pending events can be counted from the index alone.

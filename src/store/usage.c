@@ -131,10 +131,13 @@ dg_has_room_for_contract(const char *org)
 static bool
 has_room_for_document(const char *org)
 {
-	DgRows quota =
+	DgRows quota;
+
+	if (!dg_store_index_has(dg_store_relation("quota_pkey"), DG_VALUES(dg_text(org))))
+		return true;
+	quota =
 		dg_query("SELECT documents FROM driftguard.quota WHERE org = $1 AND documents IS NOT NULL",
 				 DG_VALUES(dg_text(org)));
-
 	return is_below(&usage_of(org)->documents, quota,
 					"SELECT coalesce(sum(documents), 0)::bigint FROM driftguard.tally"
 					" WHERE org = $1 AND month = $2",
@@ -176,15 +179,20 @@ add_to_free_tally(const char *org)
 {
 	DgRows rows = dg_query("SELECT ctid FROM driftguard.tally WHERE org = $1 AND month = $2",
 						   DG_VALUES(dg_text(org), this_month()));
-	DgValue held = dg_store_lock_free_rows("tally", rows, rows.count > TALLY_ROWS ? rows.count : 1);
+	bool merges = rows.count > TALLY_ROWS;
+	DgValue held = dg_store_lock_free_rows("tally", rows, merges ? rows.count : 1);
 
 	if (held.is_null)
 		return false;
-	dg_query("WITH merged AS (DELETE FROM driftguard.tally WHERE ctid = ANY ($1[2:])"
-			 " RETURNING documents) UPDATE driftguard.tally"
-			 " SET documents = documents + 1 + (SELECT coalesce(sum(documents), 0) FROM merged)"
-			 " WHERE ctid = $1[1]",
-			 DG_VALUES(held));
+	if (!merges)
+		dg_query("UPDATE driftguard.tally SET documents = documents + 1 WHERE ctid = $1[1]",
+				 DG_VALUES(held));
+	else
+		dg_query("WITH merged AS (DELETE FROM driftguard.tally WHERE ctid = ANY ($1[2:])"
+				 " RETURNING documents) UPDATE driftguard.tally"
+				 " SET documents = documents + 1 + (SELECT coalesce(sum(documents), 0) FROM merged)"
+				 " WHERE ctid = $1[1]",
+				 DG_VALUES(held));
 	return true;
 }
 
