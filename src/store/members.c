@@ -56,9 +56,9 @@ dg_member_remove(const char *org, const char *role)
 const char *
 dg_service_role(void)
 {
-	DgRows rows = dg_query("SELECT name FROM driftguard.service_role", NULL, 0);
+	DgRows rows = dg_store_find("service_role_pkey", NULL, 0);
 
-	return rows.count ? dg_string(dg_cell(rows, 0, 0)) : NULL;
+	return rows.count ? dg_string(dg_named_cell(rows, 0, "name")) : NULL;
 }
 
 void

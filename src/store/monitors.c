@@ -80,12 +80,10 @@ dg_monitor_hold(const char *org, const char *name)
 const char *
 dg_monitor_with_token(DgValue token_sha256, int64 *contract_id)
 {
-	DgRows rows = dg_query(
-		"SELECT name, contract_id FROM driftguard.monitor WHERE token_sha256 = $1 AND NOT paused",
-		DG_VALUES(token_sha256));
+	DgRows rows = dg_store_find("monitor_token_sha256_key", DG_VALUES(token_sha256));
 
-	if (rows.count == 0)
+	if (rows.count == 0 || DatumGetBool(dg_named_cell(rows, 0, "paused").datum))
 		return NULL;
-	*contract_id = DatumGetInt64(dg_cell(rows, 0, 1).datum);
-	return dg_string(dg_cell(rows, 0, 0));
+	*contract_id = DatumGetInt64(dg_named_cell(rows, 0, "contract_id").datum);
+	return dg_string(dg_named_cell(rows, 0, "name"));
 }

@@ -10,12 +10,12 @@
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
-#include "utils/fmgroids.h"
 #include "utils/guc.h"
 #include "utils/hsearch.h"
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
+#include "utils/typcache.h"
 
 #include "server/scan.h"
 #include "store/isolation.h"
@@ -188,9 +188,8 @@ dg_cell(DgRows rows, int row, int column)
 	return value;
 }
 
-/* SnapshotSelf shows all that is committed, and takes no predicate locks. */
-bool
-dg_store_index_has(Oid index, const DgValue *values, int count)
+static DgScan
+scan_index(Snapshot snapshot, Oid index, const DgValue *values, int count)
 {
 	HeapTuple row = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(index));
 	ScanKey keys = palloc(count * sizeof(ScanKeyData));
@@ -202,13 +201,51 @@ dg_store_index_has(Oid index, const DgValue *values, int count)
 	definition = (Form_pg_index) GETSTRUCT(row);
 	for (int i = 0; i < count; i++)
 		ScanKeyInit(&keys[i], definition->indkey.values[i], BTEqualStrategyNumber,
-					values[i].type == TEXTOID ? F_TEXTEQ : F_INT8EQ, values[i].datum);
-	scan = dg_scan(SnapshotSelf, definition->indrelid, index, keys, count);
+					lookup_type_cache(values[i].type, TYPECACHE_EQ_OPR_FINFO)->eq_opr_finfo.fn_oid,
+					values[i].datum);
+	scan = dg_scan(snapshot, definition->indrelid, index, keys, count);
 	ReleaseSysCache(row);
+	return scan;
+}
+
+/* SnapshotSelf shows all that is committed, and takes no predicate locks. */
+bool
+dg_store_index_has(Oid index, const DgValue *values, int count)
+{
+	DgScan scan = scan_index(SnapshotSelf, index, values, count);
+
 	if (dg_scan_next(&scan) == NULL)
 		return false;
 	dg_scan_end(&scan);
 	return true;
+}
+
+DgRows
+dg_store_find(const char *index, const DgValue *values, int count)
+{
+	Snapshot latest = RegisterSnapshot(GetLatestSnapshot());
+	DgScan scan = scan_index(latest, dg_store_relation(index), values, count);
+	DgRows rows = {.descriptor = CreateTupleDescCopyConstr(scan.descriptor)};
+	List *found = NIL;
+	HeapTuple row;
+
+	while ((row = dg_scan_next(&scan)) != NULL)
+		found = lappend(found, heap_copytuple(row));
+	UnregisterSnapshot(latest);
+	rows.tuples = palloc(list_length(found) * sizeof(HeapTuple));
+	for (; rows.count < list_length(found); rows.count++)
+		rows.tuples[rows.count] = list_nth(found, rows.count);
+	return rows;
+}
+
+DgValue
+dg_named_cell(DgRows rows, int row, const char *column)
+{
+	int number = SPI_fnumber(rows.descriptor, column);
+
+	if (number <= 0)
+		elog(ERROR, "the store has no column \"%s\"", column);
+	return dg_cell(rows, row, number - 1);
 }
 
 static TM_Result

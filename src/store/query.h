@@ -32,6 +32,7 @@ extern DgRows dg_query_as_of(Snapshot snapshot, const char *sql, const DgValue *
 
 /* Rows and columns count from 0. */
 extern DgValue dg_cell(DgRows rows, int row, int column);
+extern DgValue dg_named_cell(DgRows rows, int row, const char *column);
 
 /* The OID of one of our tables or indexes. */
 extern Oid dg_store_relation(const char *name);
@@ -40,10 +41,13 @@ extern Oid dg_store_relation(const char *name);
 extern Oid dg_store_relation_if_any(const char *name);
 
 /*
- * Does the index list a row whose first columns have these values, of type text or bigint? This is
- * for the guard, since it takes a tenth of the time of a query.
+ * Does the index list a row whose first columns have these values, of their own types? This is for
+ * the guard, since it takes a tenth of the time of a query.
  */
 extern bool dg_store_index_has(Oid index, const DgValue *values, int count);
+
+/* The same, but gives the whole rows, each with its place in t_self. Every file needs several. */
+extern DgRows dg_store_find(const char *index, const DgValue *values, int count);
 
 /*
  * Locks one version of a row against updates. False if it is no longer the latest version or, when

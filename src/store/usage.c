@@ -173,27 +173,44 @@ dg_count_contract(const char *org)
 	usage_of(org)->contracts.value++;
 }
 
-/* Adds one to a row that nobody holds, and merges the month's rows if they are many. */
+/* Makes one row of those of the month that nobody holds, and adds one to it. */
 static bool
-add_to_free_tally(const char *org)
+merge_tallies(const char *org)
 {
 	DgRows rows = dg_query("SELECT ctid FROM driftguard.tally WHERE org = $1 AND month = $2",
 						   DG_VALUES(dg_text(org), this_month()));
-	bool merges = rows.count > TALLY_ROWS;
-	DgValue held = dg_store_lock_free_rows("tally", rows, merges ? rows.count : 1);
+	DgValue held = dg_store_lock_free_rows("tally", rows, rows.count);
 
 	if (held.is_null)
 		return false;
-	if (!merges)
-		dg_query("UPDATE driftguard.tally SET documents = documents + 1 WHERE ctid = $1[1]",
-				 DG_VALUES(held));
-	else
-		dg_query("WITH merged AS (DELETE FROM driftguard.tally WHERE ctid = ANY ($1[2:])"
-				 " RETURNING documents) UPDATE driftguard.tally"
-				 " SET documents = documents + 1 + (SELECT coalesce(sum(documents), 0) FROM merged)"
-				 " WHERE ctid = $1[1]",
-				 DG_VALUES(held));
+	dg_query("WITH merged AS (DELETE FROM driftguard.tally WHERE ctid = ANY ($1[2:])"
+			 " RETURNING documents) UPDATE driftguard.tally"
+			 " SET documents = documents + 1 + (SELECT coalesce(sum(documents), 0) FROM merged)"
+			 " WHERE ctid = $1[1]",
+			 DG_VALUES(held));
 	return true;
+}
+
+/* Adds one to a row that nobody holds. False if there is none. */
+static bool
+add_to_free_tally(const char *org)
+{
+	DgRows rows = dg_store_find("tally_month", DG_VALUES(dg_text(org), this_month()));
+
+	if (rows.count > TALLY_ROWS)
+		return merge_tallies(org);
+	for (int i = 0; i < rows.count; i++)
+	{
+		ItemPointer place = &rows.tuples[i]->t_self;
+
+		if (dg_store_lock_row("tally", place, false))
+		{
+			dg_query("UPDATE driftguard.tally SET documents = documents + 1 WHERE ctid = $1",
+					 DG_VALUES((DgValue){TIDOID, PointerGetDatum(place), false}));
+			return true;
+		}
+	}
+	return false;
 }
 
 /*
