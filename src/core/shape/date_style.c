@@ -94,21 +94,28 @@ dg_date_style_names(DgDateStyles styles)
 	return names;
 }
 
+/* The traits of times are tried first, since their names need not be put together. */
+static int
+bit_named(const char *name)
+{
+	Name room;
+
+	for (int i = 0; i < STYLE_COUNT; i++)
+	{
+		int bit = (DG_FIRST_TIME_BIT + i) % STYLE_COUNT;
+
+		if (strcmp(name_of(bit, &room), name) == 0)
+			return bit;
+	}
+	dg_fail(DG_INVALID, "unknown spelling of a date \"%s\"", name);
+}
+
 DgDateStyles
 dg_date_styles_named(DgStrings names)
 {
 	DgDateStyles styles = 0;
-	Name room;
 
 	for (int i = 0; i < names.count; i++)
-	{
-		int bit = 0;
-
-		while (bit < STYLE_COUNT && strcmp(name_of(bit, &room), names.items[i]) != 0)
-			bit++;
-		if (bit == STYLE_COUNT)
-			dg_fail(DG_INVALID, "unknown spelling of a date \"%s\"", names.items[i]);
-		styles |= (DgDateStyles) 1 << bit;
-	}
+		styles |= (DgDateStyles) 1 << bit_named(names.items[i]);
 	return styles;
 }
