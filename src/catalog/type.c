@@ -22,7 +22,7 @@
 #include "catalog/snapshot.h"
 #include "catalog/type.h"
 
-#define EXPECTED_TYPES 16
+#define EXPECTED_TYPES 64
 
 typedef struct TypeKey
 {

@@ -1,6 +1,9 @@
 /* Reads and writes contracts and their versions. */
 #include "postgres.h"
 
+#include "access/heaptoast.h"
+#include "access/toast_compression.h"
+#include "access/toast_internals.h"
 #include "miscadmin.h"
 #include "utils/inval.h"
 
@@ -61,6 +64,20 @@ announce_deprecations(const DgContract *contract)
 		CacheInvalidateRelcacheByRelid(relation);
 }
 
+/* The server would compress a large shape twice: for the contract's row, and for the version's. */
+static DgValue
+shape_to_store(const DgShape *shape)
+{
+	DgValue value = dg_jsonb(dg_shape_to_jsonb(shape));
+	Datum compressed = 0;
+
+	if (VARSIZE(DatumGetPointer(value.datum)) > TOAST_TUPLE_THRESHOLD * 3 / 4)
+		compressed = toast_compress_datum(value.datum, InvalidCompressionMethod);
+	if (compressed != 0)
+		value.datum = compressed;
+	return value;
+}
+
 static void
 insert_version(const DgContract *contract, DgValue shape, DgRevision revision)
 {
@@ -90,7 +107,7 @@ require_same_kind(const DgContract *contract, const DgShape *shape)
 DgContract *
 dg_contract_create(DgContract draft, DgRevision revision)
 {
-	DgValue shape = dg_jsonb(dg_shape_to_jsonb(draft.shape));
+	DgValue shape = shape_to_store(draft.shape);
 	int column_count = draft.shape->columns.count;
 	DgContract *contract;
 	DgRows rows;
@@ -118,7 +135,7 @@ dg_contract_create(DgContract draft, DgRevision revision)
 void
 dg_contract_add_version(DgContract *contract, DgShape *shape, DgRevision revision)
 {
-	DgValue stored = dg_jsonb(dg_shape_to_jsonb(shape));
+	DgValue stored = shape_to_store(shape);
 
 	require_same_kind(contract, shape);
 

@@ -134,7 +134,7 @@ dg_event_resolve_as_gone(int64 id)
 static bool
 may_have_pending_events(const DgContract *contract)
 {
-	Oid index = dg_store_relation_if_any("event_contract_inbox");
+	Oid index = dg_store_relation_if_any("event_pending");
 
 	return !OidIsValid(index) ||
 		   dg_store_index_has(index, DG_VALUES(dg_text(contract->org), dg_text(contract->name)));
