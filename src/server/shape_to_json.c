@@ -10,6 +10,7 @@
 static void put_columns(JsonbParseState **state, const char *key, DgColumns columns,
 						const DgShape *shape, bool is_document);
 
+/* The usual keys come in jsonb's own order, which saves sorting them. */
 static void
 push_column(JsonbParseState **state, const DgColumn *column, const DgShape *shape, bool is_document)
 {
@@ -17,17 +18,17 @@ push_column(JsonbParseState **state, const DgColumn *column, const DgShape *shap
 	pushJsonbValue(state, WJB_BEGIN_OBJECT, NULL);
 	dg_json_put_string(state, "name", column->name);
 	dg_json_put_string(state, "type", column->type);
-
-	/* In a document, being always present is a finding and not a default. */
-	if (column->optional || is_document)
-		dg_json_put_flag(state, "required", column->optional ? DG_NO : DG_YES);
-	dg_json_put_flag(state, "not_null", column->not_null);
 	dg_json_put_string(state, "default", column->default_expression);
 	if (column->has_default == DG_NO)
 	{
 		dg_json_push_string(state, WJB_KEY, "default");
 		pushJsonbValue(state, WJB_VALUE, &(JsonbValue){.type = jbvNull});
 	}
+	dg_json_put_flag(state, "not_null", column->not_null);
+
+	/* In a document, being always present is a finding and not a default. */
+	if (column->optional || is_document)
+		dg_json_put_flag(state, "required", column->optional ? DG_NO : DG_YES);
 	dg_json_put_strings(state, "base_types", column->base_types, false);
 	dg_json_put_strings(state, "labels", column->labels, column->states_labels);
 	if (column->states_fields)

@@ -93,6 +93,21 @@ def test_tables_that_refer_to_a_changed_one_are_left_alone(db, statement):
     assert 0 < contract_lookups(db, statement) < 5
 
 
+def test_a_tracked_change_takes_three_queries(db):
+    db.execute("CREATE TABLE t (a text); SELECT drift_capture('t', mode => 'track')")
+    connection = db.connect()
+    cursor = connection.cursor()
+    cursor.execute("ALTER TABLE t ADD b text")
+    cursor.execute("LOAD 'auto_explain'")
+    cursor.execute("""SET auto_explain.log_min_duration = 0; SET auto_explain.log_level = notice;
+                      SET auto_explain.log_nested_statements = on""")
+    cursor.execute("ALTER TABLE t ADD c text")
+    queries = [notice.split("Query Text: ")[1].split()[:3] for notice in connection.notices]
+    assert queries == [["INSERT", "INTO", "driftguard.event"],
+                       ["UPDATE", "driftguard.contract", "SET"],
+                       ["INSERT", "INTO", "driftguard.version"]]
+
+
 def test_commands_that_cannot_change_a_shape_are_not_judged(db):
     db.execute("CREATE TABLE t (a text); SELECT drift_capture('t')")
     tuning = """ALTER TABLE t ALTER a SET STATISTICS 10, ALTER a SET (n_distinct = 5),
