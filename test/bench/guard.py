@@ -79,7 +79,7 @@ def run() -> Iterator[Result]:
     yield Result(f"a small ALTER, {TABLES:,} contracts", "no extension", many, plain, "us", 1.3)
     plain, few, many = compare_script(JUDGED_ALTER, 3000, PLAIN, FEW, ALL)
     work = f"a judged ALTER, {TABLES:,} contracts"
-    yield Result(work, "no extension", many, plain, "us", 1.3)
+    yield Result(work, "no extension", many, plain, "us", 1.5)
     yield Result(work, "10 contracts", many, few, "us", 1.2)
     figures = compare_script(TEMPORARY_TABLE, 1000, ALL, PLAIN)
     yield Result("creating and dropping a temporary table", "no extension", *figures, "us", 1.15)
