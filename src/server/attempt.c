@@ -46,6 +46,27 @@ release_resources(ResourceOwner owner, bool succeeded)
 	ResourceOwnerDelete(owner);
 }
 
+/*
+ * The server lets a subtransaction begin during COMMIT, but asserts that one which rolls back has
+ * some other parent. So the work runs in an inner one, under an outer one that never fails.
+ */
+static void
+begin_subtransactions(void)
+{
+	BeginInternalSubTransaction(NULL);
+	BeginInternalSubTransaction(NULL);
+}
+
+static void
+end_subtransactions(bool succeeded)
+{
+	if (succeeded)
+		ReleaseCurrentSubTransaction();
+	else
+		RollbackAndReleaseCurrentSubTransaction();
+	ReleaseCurrentSubTransaction();
+}
+
 static ErrorData *
 error_of(void (*work)(void *), void *argument)
 {
@@ -57,7 +78,7 @@ error_of(void (*work)(void *), void *argument)
 	if (IsInParallelMode())
 		CurrentResourceOwner = own = ResourceOwnerCreate(caller, "driftguard attempt");
 	else
-		BeginInternalSubTransaction(NULL);
+		begin_subtransactions();
 	MemoryContextSwitchTo(memory);
 	PG_TRY();
 	{
@@ -76,10 +97,8 @@ error_of(void (*work)(void *), void *argument)
 
 	if (own != NULL)
 		release_resources(own, error == NULL);
-	else if (error == NULL)
-		ReleaseCurrentSubTransaction();
 	else
-		RollbackAndReleaseCurrentSubTransaction();
+		end_subtransactions(error == NULL);
 	MemoryContextSwitchTo(memory);
 	CurrentResourceOwner = caller;
 	return error;
