@@ -44,7 +44,7 @@ numbered_shape(const DgContract *contract, DgRemoteRelation relation)
 	const DgShape *shape = dg_remote_states(contract, relation).now;
 	char *cursor = (char *) relation.column_numbers;
 
-	if (shape != NULL)
+	if (shape != NULL && cursor != NULL)
 		read_numbers(&cursor, shape->columns);
 	return shape;
 }
