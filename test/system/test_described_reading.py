@@ -155,3 +155,15 @@ def test_a_description_is_the_same_until_the_definitions_change(db):
     assert describe(reader, include=KINDS) == before
     db.execute("ALTER TABLE teams ADD note text")
     assert shapes_in(db, describe(reader, include=KINDS)) != shapes_in(db, before)
+
+
+@pytest.mark.one_version
+def test_an_answer_past_the_limit_is_refused(db):
+    db.execute(f"CREATE TABLE wide ({', '.join(f'c{n} integer DEFAULT 1' for n in range(40))})")
+    db.execute("""
+        ALTER FUNCTION pg_get_expr(pg_node_tree, oid) RENAME TO replaced;
+        CREATE FUNCTION pg_catalog.pg_get_expr(pg_node_tree, oid) RETURNS text
+            LANGUAGE plpgsql STRICT AS $$BEGIN RETURN repeat(repeat('x', 1000), 7000); END$$
+    """)
+
+    assert "more than 256 MB" in error_of(db, "capture", "--from", f"dbname={db.name}")
