@@ -10,6 +10,7 @@
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
+#include "utils/timestamp.h"
 
 #include "core/compare/report.h"
 #include "core/compare/verdict.h"
@@ -64,9 +65,7 @@ enum
 #define REMIND_OF_EVENT                                                                            \
 	"WITH changed AS (SELECT jsonb_populate_record(e, jsonb_build_object('source', $2,"            \
 	" 'origin', $3, 'actor', $4)) AS event FROM driftguard.event e"                                \
-	" WHERE ctid = $1 AND status = 'pending' AND violated"                                         \
-	" AND last_seen_at < date_trunc('day', clock_timestamp(), 'UTC')) " QUEUE_DRIFT                \
-	" RETURNING id"
+	" WHERE ctid = $1 AND status = 'pending' AND violated) " QUEUE_DRIFT " RETURNING id"
 
 bool
 dg_can_record(void)
@@ -157,29 +156,36 @@ fill_values(const DgDrift *drift, DgValue digest, DgValue values[VALUE_COUNT])
 	values[SIGHTED_FILE] = sighted_file(drift);
 }
 
-/*
- * The id and row of the event that this drift belongs to, or 0. It is ours if this transaction
- * wrote the row.
- */
-static int64
-find_open_event(DgValue digest, ItemPointer found, bool *is_ours)
+typedef struct OpenEvent
+{
+	int64 id; /* 0 if there is none */
+	ItemPointerData row;
+	bool is_ours; /* this transaction wrote the row */
+	TimestampTz last_seen_at;
+} OpenEvent;
+
+/* The event that this drift belongs to. */
+static OpenEvent
+find_open_event(DgValue digest)
 {
 	Oid table = dg_store_relation("event");
 	ScanKeyData key;
 	DgScan scan;
 	HeapTuple row;
-	int64 id;
+	OpenEvent event = {0};
 
 	ScanKeyInit(&key, get_attnum(table, "digest"), BTEqualStrategyNumber, F_BYTEAEQ, digest.datum);
 	scan = dg_scan(SnapshotSelf, table, dg_store_relation("event_open_digest"), &key, 1);
 	row = dg_scan_next(&scan);
 	if (row == NULL)
-		return 0;
-	id = DatumGetInt64(dg_scan_column(&scan, row, get_attnum(table, "id")));
-	*found = row->t_self;
-	*is_ours = TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetXmin(row->t_data));
+		return event;
+	event.id = DatumGetInt64(dg_scan_column(&scan, row, get_attnum(table, "id")));
+	event.row = row->t_self;
+	event.is_ours = TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetXmin(row->t_data));
+	event.last_seen_at =
+		DatumGetTimestampTz(dg_scan_column(&scan, row, get_attnum(table, "last_seen_at")));
 	dg_scan_end(&scan);
-	return id;
+	return event;
 }
 
 /* An attempt is a repeat of one that was refused, and keeps its own actor. It may be NULL. */
@@ -199,15 +205,18 @@ add_sighting(int64 event, DgValue file, bool counted, const DgValue *attempt)
 
 /* A feed that stays broken is heard of each day, and a bucket of such files only once. */
 static bool
-remind(const DgDrift *drift, ItemPointer event)
+remind(const DgDrift *drift, OpenEvent *event)
 {
+	TimestampTz midnight = GetCurrentTimestamp() / USECS_PER_DAY * USECS_PER_DAY; /* in UTC */
 	DgRows queued;
 
-	if (drift == NULL || !drift->is_incoming || !dg_store_is_updated())
+	if (drift == NULL || !drift->is_incoming || event->last_seen_at >= midnight ||
+		!dg_store_is_updated())
 		return false;
-	queued = dg_query(REMIND_OF_EVENT, DG_VALUES((DgValue){TIDOID, PointerGetDatum(event), false},
-												 sighted_file(drift), dg_text(drift->origin),
-												 dg_text(drift->actor)));
+	queued =
+		dg_query(REMIND_OF_EVENT,
+				 DG_VALUES((DgValue){TIDOID, PointerGetDatum(&event->row), false},
+						   sighted_file(drift), dg_text(drift->origin), dg_text(drift->actor)));
 	if (queued.count > 0)
 		dg_notify_at_commit();
 	return queued.count > 0;
@@ -221,22 +230,20 @@ remind(const DgDrift *drift, ItemPointer event)
 static DgRecorded
 record_repeat(const DgDrift *drift, DgValue digest, DgValue file, const DgValue *attempt)
 {
-	ItemPointerData row;
-	bool is_ours;
-	int64 id = find_open_event(digest, &row, &is_ours);
+	OpenEvent event = find_open_event(digest);
 	bool counted;
 	bool is_announced;
 
-	if (id == 0)
+	if (event.id == 0)
 		return (DgRecorded){0};
-	counted = !is_ours && dg_store_lock_row("event", &row, false);
-	is_announced = counted && remind(drift, &row);
+	counted = !event.is_ours && dg_store_lock_row("event", &event.row, false);
+	is_announced = counted && remind(drift, &event);
 	if (counted)
 		dg_query("UPDATE driftguard.event SET seen = seen + 1, last_seen_at = clock_timestamp()"
 				 " WHERE ctid = $1",
-				 DG_VALUES((DgValue){TIDOID, PointerGetDatum(&row), false}));
-	add_sighting(id, file, counted, attempt);
-	return (DgRecorded){id, is_announced};
+				 DG_VALUES((DgValue){TIDOID, PointerGetDatum(&event.row), false}));
+	add_sighting(event.id, file, counted, attempt);
+	return (DgRecorded){event.id, is_announced};
 }
 
 static DgRecorded
@@ -297,16 +304,14 @@ is_expected_loss(const DgDrift *drift, const DgChange *change)
 static bool
 close_earlier_event(const DgDrift *drift, DgValue digest)
 {
-	ItemPointerData row;
-	bool is_ours;
-	int64 id = find_open_event(digest, &row, &is_ours);
+	OpenEvent event = find_open_event(digest);
 	ListCell *cell;
 
 	/* If we wrote it, a check in this transaction saw the drift before the guard did. */
-	if (id == 0 || is_ours)
+	if (event.id == 0 || event.is_ours)
 		return false;
 	foreach(cell, dg_closable_events(drift->contract->id))
-		if (((DgClosableEvent *) lfirst(cell))->id == id)
+		if (((DgClosableEvent *) lfirst(cell))->id == event.id)
 		{
 			dg_event_close(lfirst(cell));
 			return true;
