@@ -124,6 +124,32 @@ watch_arguments(FunctionCallInfo fcinfo)
 	return watch;
 }
 
+static bool
+follows_watch(const DgContract *contract, const DgWatch *earlier)
+{
+	return contract->watched && !contract->retired && contract->mode == earlier->mode;
+}
+
+static void
+lock_to_change_modes(List *relations, const DgWatch *earlier)
+{
+	List *wanted = NIL;
+	ListCell *relation;
+	ListCell *cell;
+
+	foreach(relation, relations)
+	{
+		DgContract *unnamed = palloc0(sizeof(DgContract));
+
+		unnamed->relation = ((DgRelation *) lfirst(relation))->name;
+		wanted = lappend(wanted, unnamed);
+		foreach(cell, dg_contracts_on(earlier->org, unnamed->relation))
+			if (follows_watch(lfirst(cell), earlier))
+				wanted = lappend(wanted, lfirst(cell));
+	}
+	dg_lock_together(earlier->org, wanted);
+}
+
 /* Contracts that have the mode of an earlier watch take the new one. Returns one that did. */
 static const char *
 change_modes(const DgRelation *relation, List *contracts, const DgWatch *earlier, DgMode mode)
@@ -135,7 +161,7 @@ change_modes(const DgRelation *relation, List *contracts, const DgWatch *earlier
 	{
 		DgContract *contract = lfirst(cell);
 
-		if (contract->watched && !contract->retired && contract->mode == earlier->mode &&
+		if (follows_watch(contract, earlier) &&
 			(contract = dg_contract_lock_row(contract->id)) != NULL)
 		{
 			dg_require_binding(relation->name, relation, mode == DG_ENFORCE);
@@ -180,15 +206,19 @@ capture_schema(Oid schema, const DgWatch *watch, const DgWatch *earlier, Functio
 	DgCatalog *catalog = dg_catalog_open();
 	List *relations = dg_catalog_relations_in(catalog, schema);
 	int kept = max_locks_per_xact * KEPT_LOCK_SHARES;
-
-	/* All at once, or we would hold one table while we wait for a migration that wants it next. */
-	List *first = dg_lock_relations(list_truncate(list_copy(relations), kept));
+	List *first = list_truncate(list_copy(relations), kept);
 	MemoryContext memory =
 		AllocSetContextCreate(CurrentMemoryContext, "driftguard capture", ALLOCSET_DEFAULT_SIZES);
-	MemoryContext caller = MemoryContextSwitchTo(memory);
+	MemoryContext caller;
+	List *held;
 	ListCell *cell;
 
+	/* All at once, or we would hold one table while we wait for a migration that wants it next. */
+	if (earlier != NULL && earlier->mode != watch->mode)
+		lock_to_change_modes(first, earlier);
+	held = dg_lock_relations(first);
 	dg_catalog_close(catalog);
+	caller = MemoryContextSwitchTo(memory);
 	foreach(cell, relations)
 	{
 		List *locked = NIL;
@@ -206,7 +236,7 @@ capture_schema(Oid schema, const DgWatch *watch, const DgWatch *earlier, Functio
 	}
 	MemoryContextSwitchTo(caller);
 	MemoryContextDelete(memory);
-	dg_unlock_relations(first);
+	dg_unlock_relations(held);
 }
 
 Datum

@@ -189,8 +189,7 @@ lock_all(const char *org, List *drafts)
 		*contract = (DgContract){.name = draft->name, .relation = draft->relation};
 		wanted = lappend(wanted, contract);
 	}
-	if (list_length(wanted) > 1)
-		dg_lock_together(org, wanted);
+	dg_lock_together(org, wanted);
 }
 
 static Datum

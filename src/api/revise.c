@@ -24,6 +24,16 @@ PG_FUNCTION_INFO_V1(drift_alter_column);
 PG_FUNCTION_INFO_V1(drift_revert);
 PG_FUNCTION_INFO_V1(drift_drop);
 
+/* A relation's name can stand for several contracts. */
+static List *
+contracts_to_write(FunctionCallInfo fcinfo, DgLevel level)
+{
+	List *contracts = dg_contracts_argument(fcinfo, level);
+
+	dg_lock_together(dg_require(level), contracts);
+	return contracts;
+}
+
 static void
 require_known_columns(const DgFinding *finding, DgStrings columns)
 {
@@ -70,7 +80,7 @@ accept_live(DgContract *contract, const DgStrings *columns, const char *note)
 Datum
 drift_accept(PG_FUNCTION_ARGS)
 {
-	List *contracts = dg_contracts_argument(fcinfo, DG_EDITOR);
+	List *contracts = contracts_to_write(fcinfo, DG_EDITOR);
 	DgStrings columns = {0};
 	int version = 0;
 	ListCell *cell;
@@ -154,7 +164,7 @@ drift_alter(PG_FUNCTION_ARGS)
 {
 	ListCell *cell;
 
-	foreach(cell, dg_contracts_argument(fcinfo, DG_EDITOR))
+	foreach(cell, contracts_to_write(fcinfo, DG_EDITOR))
 		alter_contract(fcinfo, lfirst(cell));
 	PG_RETURN_VOID();
 }
@@ -201,7 +211,7 @@ drift_drop(PG_FUNCTION_ARGS)
 {
 	ListCell *cell;
 
-	foreach(cell, dg_contracts_argument(fcinfo, DG_ADMIN))
+	foreach(cell, contracts_to_write(fcinfo, DG_ADMIN))
 		dg_contract_drop(dg_contract_lock(lfirst(cell)));
 	PG_RETURN_VOID();
 }

@@ -196,7 +196,7 @@ typedef struct Attempt
 static bool
 try_to_lock(Attempt *attempt, const DgContract *draft)
 {
-	DgContract *stored = dg_contract_named(attempt->org, draft->name);
+	DgContract *stored = draft->name ? dg_contract_named(attempt->org, draft->name) : NULL;
 	const DgRelation *relation = find_latest(stored ? stored->relation : draft->relation);
 
 	if (relation != NULL && may_lock(relation) &&
@@ -235,10 +235,13 @@ means_busy(int sqlstate)
 void
 dg_lock_together(const char *org, List *drafts)
 {
-	MemoryContext memory =
-		AllocSetContextCreate(CurrentMemoryContext, "driftguard locks", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext memory;
 
+	if (list_length(drafts) < 2)
+		return;
 	PreventCommandIfReadOnly("a change to a contract");
+	memory =
+		AllocSetContextCreate(CurrentMemoryContext, "driftguard locks", ALLOCSET_DEFAULT_SIZES);
 	for (;;)
 	{
 		Attempt attempt = {.org = org, .drafts = drafts, .memory = memory};

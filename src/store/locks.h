@@ -43,7 +43,8 @@ extern DgContract *dg_contract_lock_to_bind(const DgContract *contract, DgRelati
 
 /*
  * Takes the locks for writing several contracts, all at once. Each DgContract in the list gives a
- * name, and the relation to lock if no contract has that name yet.
+ * name or NULL, and the relation to lock if no contract has that name. Each must then be locked as
+ * usual, to read it as it stands.
  */
 extern void dg_lock_together(const char *org, List *drafts);
 

@@ -262,6 +262,21 @@ def test_an_import_holds_no_contract_while_it_waits_for_another(moods, first):
     ) == [("capture",), ("accept",), ("import",)]
 
 
+@pytest.mark.parametrize("call", [
+    "drift_accept('public.t')", "drift_alter('public.t', tags => '{x}')", "drift_drop('public.t')",
+    "drift_watch('public', 'warn')",
+])
+def test_a_call_on_several_contracts_holds_nothing_while_it_waits(db, call):
+    db.execute("CREATE TABLE t (a int); SELECT drift_watch('public')")
+    db.execute("SELECT drift_alter('t', new_name => 'second'), drift_capture('t', 'first')")
+    migrator = session(db, "BEGIN; SELECT drift_accept('second')")
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(session(db).execute, f"SELECT {call}")
+        wait_for(lambda: db.execute(WAITING), "the call's wait")
+        migrator.execute("ALTER TABLE t ADD x int; SELECT drift_accept('first'); COMMIT")
+        waiting.result()
+
+
 def test_a_commit_does_not_wait_for_a_purge_of_its_approval(db):
     db.execute("CREATE TABLE t (a int, b int); SELECT drift_capture('t')")
     with fails():
