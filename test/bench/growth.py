@@ -16,10 +16,11 @@ DOCUMENTS = 5_000
 MULTIPLY_EVENT = """
     INSERT INTO driftguard.event (digest, org, contract_id, contract, version, origin, blocked,
                                   status, score, result, severity, violated, summary, report,
-                                  created_at, last_seen_at)
+                                  created_at, last_seen_at, last_seen_on)
     SELECT sha256(int8send(n)), org, contract_id, contract, version, origin, blocked,
            CASE n %% 2 WHEN 0 THEN 'pending' ELSE 'ignored' END, n %% 101, result,
-           (ARRAY['trivial', 'minor', 'major'])[n %% 3 + 1], violated, summary, report, at, at
+           (ARRAY['trivial', 'minor', 'major'])[n %% 3 + 1], violated, summary, report, at, at,
+           at AT TIME ZONE 'UTC'
     FROM driftguard.event, generate_series(2, %(events)s) n,
          LATERAL (SELECT now() - make_interval(days => 1, secs => %(events)s - n)) seen (at)
 """

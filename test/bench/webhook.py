@@ -16,7 +16,7 @@ from measure import Result, connect, create_database, in_turns, value
 DATABASE = "webhook"
 ROLE = "webhook_service"
 CLIENTS = 4
-SECONDS = 3
+SECONDS = 2
 
 ORDERS = [
     {
