@@ -2,6 +2,7 @@
 
 import pytest
 
+from annex import assert_annex_works, open_annex
 from shop import assert_guarded, fails, open_shop, stored
 
 GUARD_OFF = {"PGOPTIONS": "-c driftguard.guard=off"}
@@ -63,6 +64,14 @@ def test_parallel_dump_and_restore(source, target, tmp_path):
     source.run("pg_dump", "--format=directory", "--jobs=3", "--file", tmp_path / "shop")
     restore(target, tmp_path / "shop", "--jobs=3")
     assert_restored(source, target)
+
+
+def test_approvals_inclusions_and_other_databases_work_after_a_restore(db, target, tmp_path):
+    open_annex(db)
+    db.run("pg_dump", "--format=custom", "--file", tmp_path / "annex.dump")
+    restore(target, tmp_path / "annex.dump", "--jobs=3")
+    assert stored(target) == stored(db)
+    assert_annex_works(target, db)
 
 
 def test_section_by_section(source, archive, target):
