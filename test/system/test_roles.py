@@ -22,6 +22,7 @@ CALLS = {
         "drift_infer('id=1', 'kv', encoding => 'UTF8')",
         "driftguard.file_contracts('models: []')",
         "driftguard.compare_contract_files('models: []', 'models: []')",
+        "driftguard.described_shapes(NULL) LIMIT 0",  # The right is checked, though nothing runs.
         "driftguard.report_items('{}')",
         "driftguard.visible_org('viewer')",
         "driftguard.is_replicated_change()",
