@@ -65,7 +65,9 @@ selected(DgCatalog *catalog)
 	list_sort(relations, compare_names);
 	for (int i = 1; i < list_length(relations); i++)
 		if (compare_names(list_nth_cell(relations, i - 1), list_nth_cell(relations, i)) == 0)
-			dg_malformed_description("Two relations have the same name.");
+			dg_malformed_description(psprintf(
+				"Two relations have the same name, %s, in their first %d bytes.",
+				dg_relation_text(((DgRelation *) list_nth(relations, i))->name), NAMEDATALEN - 1));
 	return relations;
 }
 

@@ -280,6 +280,30 @@ with_cast_on_elements(Node *node)
 	return cast->arg;
 }
 
+/*
+ * From PostgreSQL 14 on, a call that was written as TRIM(v) is printed so, without the implicit
+ * cast that 13, and any restore of its dump, prints in btrim((v)::text).
+ */
+static Node *
+without_implicit_cast(const FuncCall *call, Node *argument)
+{
+	static const char *const casts[][2] = {
+		{"btrim", "text"},	   {"ltrim", "text"},		  {"rtrim", "text"},
+		{"substring", "text"}, {"position", "text"},	  {"overlay", "text"},
+		{"normalize", "text"}, {"is_normalized", "text"}, {"overlaps", "timestamptz"},
+	};
+	const TypeCast *cast = (TypeCast *) argument;
+
+	if (!IsA(argument, TypeCast) || IsA(cast->arg, A_Const) || list_length(call->funcname) != 1 ||
+		cast->typeName->typmods != NIL)
+		return argument;
+	for (int i = 0; i < DG_LENGTH(casts); i++)
+		if (strcmp(strVal(linitial(call->funcname)), casts[i][0]) == 0 &&
+			strcmp(strVal(llast(cast->typeName->names)), casts[i][1]) == 0)
+			return cast->arg;
+	return argument;
+}
+
 /* The server prints the name that it gave such a result in some places, and not in others. */
 static bool
 is_unnamed(const ResTarget *result)
@@ -306,7 +330,7 @@ spell_as_restored(Node *node, void *context)
 			strcmp(strVal(linitial(call->funcname)), "pg_catalog") == 0)
 			call->funcname = list_make1(lsecond(call->funcname));
 		foreach(cell, call->args)
-			lfirst(cell) = with_cast_on_elements(lfirst(cell));
+			lfirst(cell) = without_implicit_cast(call, with_cast_on_elements(lfirst(cell)));
 	}
 	else if (IsA(node, ResTarget) && is_unnamed((ResTarget *) node))
 		((ResTarget *) node)->name = FigureColname(((ResTarget *) node)->val);

@@ -92,6 +92,36 @@ def test_a_server_that_cannot_have_the_extension_is_read_alike(db, old_installat
     assert json.loads(respelled) == expected
 
 
+CALLS = [
+    "trim(v) <> ''", "trim(leading 'x' from v) <> ''", "trim(trailing from v) <> ''",
+    "substring(v from 1 for 2) <> ''", "position('a' in v) > 0", "v is normalized",
+    "overlay(v placing 'a' from 1) <> ''", "normalize(v) <> ''", "(d, d) overlaps (d, d)",
+]
+
+
+@pytest.mark.one_version
+def test_the_same_ddl_is_no_drift_with_a_type_that_the_comparer_lacks(
+    db, old_installation, new_cluster, cluster, request
+):
+    """13 prints these calls with their implicit casts, and later versions do not."""
+    def shape_in(database, calls):
+        checks = ", ".join(f"CHECK (s = 'new' OR {call})" for call in calls)
+        database.execute(f"""
+            DROP TYPE IF EXISTS state CASCADE; DROP TABLE IF EXISTS t;
+            CREATE TYPE state AS ENUM ('new');
+            CREATE TABLE t (s state, v varchar(9), w varchar(9), d date, {checks})
+        """)
+        return shapes_in(db, describe(database.connect()))["public.t"]
+
+    old = new_cluster(installation=old_installation).create_database("old", extension=False)
+    new = cluster.create_database(f"{db.name}_new", extension=False)
+    request.addfinalizer(lambda: cluster.drop_database(new.name))
+    expected = shape_in(old, CALLS)
+
+    assert changes(db, expected, shape_in(new, CALLS)) == []
+    assert len(changes(db, expected, shape_in(new, ["trim(w) <> ''", *CALLS[1:]]))) == 1
+
+
 @pytest.mark.one_version
 def test_the_newest_server_is_read_alike(db, newest_installation, new_cluster):
     other = new_cluster(installation=newest_installation).create_database("new")

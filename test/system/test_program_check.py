@@ -291,3 +291,10 @@ def test_by_schema_and_tag(db):
     assert 'has the tag "pie"' in error_of(db, "check", "--tag", "pii", "--tag", "pie")
     assert "nothing to check" in error_of(db, "check", "-n", "Sales", "--tag", "old")
     assert "--schema and --tag" in error_of(db, "check", "a", "--tag", "pii")
+
+    everything = results(db, "check", code=1)
+    assert results(db, "check", "-n", "Sales", "-n", "public", code=1) == everything
+    pending = "SELECT contract FROM driftguard.events WHERE status = 'pending'"
+    unguarded(db, "ALTER TABLE c ADD id int")
+    assert checked("--tag", "old", "--no-record") == ["c"] and ("c",) in db.execute(pending)
+    assert checked("--tag", "old") == ["c"] and ("c",) not in db.execute(pending)

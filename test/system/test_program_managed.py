@@ -158,3 +158,22 @@ def test_a_named_comparer_that_is_down_is_an_error(managed, tmp_path):
     assert str(tmp_path) in error_of(managed, *capture, "-d", f"host={tmp_path}")
     assert str(tmp_path) in error_of(managed, *capture, env={"PGHOST": str(tmp_path)})
     assert '"absent"' in error_of(managed, *capture, env={"PGDATABASE": "absent"})
+
+
+@pytest.mark.one_version
+def test_a_name_that_is_too_long_in_utf8(cluster, db, tmp_path):
+    name = "заказы_" * 8
+    db.execute("CREATE DATABASE cyrillic ENCODING 'WIN1251' TEMPLATE template0")
+    other = cluster.database("cyrillic")
+    try:
+        other.execute(f"CREATE TABLE {name} (a int, {name} int)")
+        captured = driftguard(db, "capture", "--from", other.name).stdout
+        check = ["check", "--contracts", "-", "--against", other.name]
+        driftguard(db, *check, input=captured)
+        other.execute(f"ALTER TABLE {name} DROP a")
+        [found] = results(db, *check, input=captured, code=1)
+        assert changes(found) == [("column_removed", "a")]
+        other.execute(f"CREATE TABLE {name}2 ()")
+        assert "same name, public." in error_of(db, "capture", "--from", other.name)
+    finally:
+        cluster.drop_database(other.name)

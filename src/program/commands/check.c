@@ -17,23 +17,19 @@
 #define UNDEFINED_TABLE "42P01"
 #define UNDEFINED_COLUMN "42703"
 
-/* These run on the user's search_path. %s is a list of arguments. */
+/* These run on the user's search_path. The first %s is nothing or EACH_NAME, the second arguments.
+ */
 #define VERDICTS_SQL                                                                               \
 	"SELECT pg_catalog.row_to_json(verdict)"                                                       \
 	" FROM (SELECT contract AS name, version, result, score, severity, violated, event_id"         \
-	" FROM @extschema@.drift_check(%s)) AS verdict"
+	" FROM %s @extschema@.drift_check(%s)) AS verdict"
 #define CHANGES_SQL                                                                                \
-	"SELECT pg_catalog.row_to_json(change) FROM @extschema@.drift_diff(%s) AS change"
+	"SELECT pg_catalog.row_to_json(change) FROM %s @extschema@.drift_diff(%s) AS change"
+#define EACH_NAME "pg_catalog.json_array_elements_text($1::pg_catalog.json) AS given,"
 #define TESTS_SQL "SELECT pg_catalog.row_to_json(run) FROM @extschema@.drift_test($1::text) AS run"
 #define TRY_SQL                                                                                    \
 	"SELECT pg_catalog.json_agg(tried)"                                                            \
 	" FROM @extschema@.drift_try_report($1::text, $2::boolean, $3::text) AS tried"
-
-/* The contracts that a check of everything covers, which leaves out most retired ones. */
-#define CHECKED_SQL                                                                                \
-	"SELECT json_build_object('name', name, 'schema', (parse_ident(relation, false))[1],"          \
-	" 'tags', tags) FROM driftguard.contracts"                                                     \
-	" WHERE name IN (SELECT contract FROM @extschema@.drift_check()) ORDER BY name"
 
 static DgContractFilter filter;
 static const char *contracts_file;
@@ -70,17 +66,19 @@ static const DgOption options[] = {
 	{0},
 };
 
-/* Calls the form of drift_check() or drift_diff() that takes what is not NULL. */
+/* Calls the form of drift_check() or drift_diff() that takes what is not NULL, for each name. */
 static json_object *
-query_rows(DgDatabase *database, bool wants_changes, const char *contract, const char *shape)
+query_rows(DgDatabase *database, bool wants_changes, json_object *names, const char *shape)
 {
-	static const char *const argument_lists[] = {"", "$1::text", "$1::text, $2::jsonb"};
-	DgParameters parameters = DG_PARAMETERS(DG_AS_TEXT(contract), DG_AS_TEXT(shape));
+	static const char *const argument_lists[] = {"", "given", "given, $2::jsonb"};
+	DgParameters parameters =
+		DG_PARAMETERS(DG_AS_TEXT(json_object_to_json_string(names)), DG_AS_TEXT(shape));
 	json_object *rows;
 	char *sql;
 
-	parameters.count = (contract != NULL) + (shape != NULL);
-	sql = dg_sprintf(wants_changes ? CHANGES_SQL : VERDICTS_SQL, argument_lists[parameters.count]);
+	parameters.count = (names != NULL) + (shape != NULL);
+	sql = dg_sprintf(wants_changes ? CHANGES_SQL : VERDICTS_SQL, names != NULL ? EACH_NAME : "",
+					 argument_lists[parameters.count]);
 	rows = dg_json_rows(dg_run_query(database, sql, parameters));
 	free(sql);
 	return rows;
@@ -103,43 +101,40 @@ hand_out_changes(json_object *changes, json_object *by_name)
 	json_object_put(changes);
 }
 
-/* Adds findings to by_name, for a contract or relation, or for NULL all contracts. */
 static void
-check_one(DgDatabase *database, const char *contract, const char *shape, json_object *by_name)
+add_finding(json_object *by_name, json_object *verdict)
 {
-	json_object *verdicts = query_rows(database, false, contract, shape);
+	json_object_object_add(verdict, "changes", dg_allocated(json_object_new_array()));
+	json_object_object_add(by_name, dg_json_text(verdict, "name"), json_object_get(verdict));
+}
+
+/*
+ * Puts findings in by_name, for an array of names or for NULL all contracts. No two of the names
+ * may stand for the same contract.
+ */
+static void
+check_named(DgDatabase *database, json_object *names, const char *shape, json_object *by_name)
+{
+	json_object *verdicts = query_rows(database, false, names, shape);
 	bool has_drift = false;
 
 	for (size_t i = 0; i < json_object_array_length(verdicts); i++)
 	{
-		json_object *finding = json_object_array_get_idx(verdicts, i);
+		json_object *verdict = json_object_array_get_idx(verdicts, i);
 
-		has_drift |= strcmp(dg_json_text(finding, "severity"), "none") != 0;
-		json_object_object_add(finding, "changes", dg_allocated(json_object_new_array()));
-		json_object_object_add(by_name, dg_json_text(finding, "name"), json_object_get(finding));
+		has_drift |= strcmp(dg_json_text(verdict, "severity"), "none") != 0;
+		add_finding(by_name, verdict);
 	}
 	if (has_drift)
-		hand_out_changes(query_rows(database, true, contract, shape), by_name);
+		hand_out_changes(query_rows(database, true, names, shape), by_name);
 	json_object_put(verdicts);
 }
 
-/* Appends a finding for each contract that is meant, once. With no shape, relations are checked. */
+/* Releases by_name. */
 static void
-check_contracts(DgDatabase *database, DgArguments contracts, const char *file, const char *shape,
-				json_object *findings)
+append_findings(json_object *by_name, const char *file, json_object *findings)
 {
-	json_object *by_name = dg_allocated(json_object_new_object());
 	json_object_iter entry;
-
-	dg_progress("Checking %s", file != NULL ? file : "contracts");
-	if (contracts.count == 0)
-		check_one(database, NULL, NULL, by_name);
-	for (int i = 0; i < contracts.count; i++)
-		check_one(database, contracts.items[i], shape, by_name);
-	if (json_object_object_length(by_name) == 0)
-		dg_fatal("nothing to check: database \"%s\" has no contract on a relation%s%s",
-				 PQdb(database->connection), dg_login.org != NULL ? " in organisation " : "",
-				 dg_login.org != NULL ? dg_login.org : "");
 
 	json_object_object_foreachC(by_name, entry)
 	{
@@ -148,6 +143,76 @@ check_contracts(DgDatabase *database, DgArguments contracts, const char *file, c
 		json_object_array_add(findings, json_object_get(entry.val));
 	}
 	json_object_put(by_name);
+}
+
+/* Appends a finding for each contract that is meant, once. With no shape, relations are checked. */
+static void
+check_contracts(DgDatabase *database, DgArguments contracts, const char *file, const char *shape,
+				json_object *findings)
+{
+	json_object *by_name = dg_allocated(json_object_new_object());
+
+	dg_progress("Checking %s", file != NULL ? file : "contracts");
+	if (contracts.count == 0)
+		check_named(database, NULL, NULL, by_name);
+	for (int i = 0; i < contracts.count; i++)
+	{
+		json_object *name = dg_allocated(json_object_new_array());
+
+		json_object_array_add(name, json_object_new_string(contracts.items[i]));
+		check_named(database, name, shape, by_name);
+		json_object_put(name);
+	}
+	if (json_object_object_length(by_name) == 0)
+		dg_fatal("nothing to check: database \"%s\" has no contract on a relation%s%s",
+				 PQdb(database->connection), dg_login.org != NULL ? " in organisation " : "",
+				 dg_login.org != NULL ? dg_login.org : "");
+	append_findings(by_name, file, findings);
+}
+
+static bool
+is_filtered(void)
+{
+	return filter.schemas.count + filter.tags.count > 0;
+}
+
+/*
+ * A check of everything is much the quickest, but must not record the other contracts' drift. So
+ * it is read only, and the chosen contracts that have something to list or record are checked
+ * again.
+ */
+static json_object *
+check_filtered(DgDatabase *database, bool records)
+{
+	json_object *findings = dg_allocated(json_object_new_array());
+	json_object *by_name = dg_allocated(json_object_new_object());
+	json_object *unsettled = dg_allocated(json_object_new_array());
+	json_object *contracts;
+
+	dg_progress("Checking contracts");
+	dg_pin_search_path(database);
+	dg_execute(database, "BEGIN READ ONLY", DG_NO_PARAMETERS);
+	contracts = dg_json_rows(dg_run_query(database, dg_check_filtered_sql, DG_NO_PARAMETERS));
+	dg_execute(database, "COMMIT", DG_NO_PARAMETERS);
+	dg_use_own_search_path(database);
+
+	contracts = dg_select_contracts(contracts, filter);
+	for (size_t i = 0; i < json_object_array_length(contracts); i++)
+	{
+		json_object *contract = json_object_array_get_idx(contracts, i);
+
+		add_finding(by_name, json_object_object_get(contract, "verdict"));
+		if (dg_json_number(contract, "is_unsettled"))
+			json_object_array_add(unsettled,
+								  json_object_get(json_object_object_get(contract, "name")));
+	}
+	dg_execute(database, records ? "BEGIN" : "BEGIN READ ONLY", DG_NO_PARAMETERS);
+	check_named(database, unsettled, NULL, by_name);
+	dg_execute(database, "COMMIT", DG_NO_PARAMETERS);
+	append_findings(by_name, NULL, findings);
+	json_object_put(unsettled);
+	json_object_put(contracts);
+	return findings;
 }
 
 /* For a database that has not been updated, where an unreadable file is an error and no event. */
@@ -174,9 +239,12 @@ check_inferred_shapes(DgDatabase *database, DgArguments contracts, const DgDocum
 static json_object *
 check_relations_or_files(DgDatabase *database, DgArguments contracts, bool records)
 {
-	json_object *findings = dg_allocated(json_object_new_array());
+	json_object *findings;
 	char *unreadable = NULL;
 
+	if (is_filtered())
+		return check_filtered(database, records);
+	findings = dg_allocated(json_object_new_array());
 	dg_execute(database, records ? "BEGIN" : "BEGIN READ ONLY", DG_NO_PARAMETERS);
 	if (files.count == 0)
 		check_contracts(database, contracts, NULL, NULL, findings);
@@ -223,6 +291,7 @@ check_migration(DgDatabase *database, DgArguments contracts)
 {
 	DgMigration migration = dg_migration_read(migrations);
 	json_object *before = check_relations_or_files(database, contracts, false);
+	bool wants_all = contracts.count == 0 && !is_filtered();
 	json_object *findings;
 	PGresult *changes;
 
@@ -251,29 +320,11 @@ check_migration(DgDatabase *database, DgArguments contracts)
 		dg_json_rows(dg_run_query(database, dg_migration_sql,
 								  DG_PARAMETERS(DG_AS_TEXT(dg_field(changes, 0, "json_agg")),
 												DG_AS_TEXT(json_object_to_json_string(before)),
-												DG_AS_TEXT(contracts.count == 0 ? "t" : "f"))));
+												DG_AS_TEXT(wants_all ? "t" : "f"))));
 	PQclear(changes);
 	json_object_put(before);
 	dg_migration_free(&migration);
 	return findings;
-}
-
-static bool
-is_filtered(void)
-{
-	return filter.schemas.count + filter.tags.count > 0;
-}
-
-static json_object *
-filtered_contracts(DgDatabase *database)
-{
-	json_object *all;
-
-	/* Read only, so that drift in the other contracts is not recorded. */
-	dg_execute(database, "BEGIN READ ONLY", DG_NO_PARAMETERS);
-	all = dg_json_rows(dg_run_query(database, CHECKED_SQL, DG_NO_PARAMETERS));
-	dg_execute(database, "COMMIT", DG_NO_PARAMETERS);
-	return dg_select_contracts(all, filter);
 }
 
 static void
@@ -304,26 +355,17 @@ static json_object *
 check_stored_contracts(DgArguments contracts)
 {
 	DgDatabase *database = dg_connect();
-	json_object *selected = NULL;
 	json_object *findings;
 
 	if (files.count == 0)
 		dg_warn_if_guard_is_off(database);
 	dg_check_document_options(database, document_options);
-	if (is_filtered())
-	{
-		selected = filtered_contracts(database);
-		contracts = dg_members_named(selected, "name");
-	}
 	dg_use_own_search_path(database);
 	findings = migrations.count > 0
 				   ? check_migration(database, contracts)
 				   : check_relations_or_files(database, contracts, !records_nothing);
 	for (size_t i = 0; runs_tests && i < json_object_array_length(findings); i++)
 		run_tests(database, json_object_array_get_idx(findings, i));
-	if (selected != NULL)
-		free(contracts.items);
-	json_object_put(selected);
 	dg_disconnect(database);
 	return findings;
 }

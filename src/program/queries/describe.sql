@@ -62,7 +62,14 @@ chosen AS (
           UNION ALL
           SELECT c.oid, c.relkind, true
           FROM pg_class AS c
-          JOIN named ON (schema, name) = (c.relnamespace, c.relname::text) AND NOT is_function) AS found
+          JOIN named ON (schema, name) = (c.relnamespace, c.relname::text) AND NOT is_function
+          UNION ALL
+          -- A name that is longer in UTF-8 than here was cut at 63 bytes when it was captured.
+          SELECT c.oid, c.relkind, true
+          FROM pg_class AS c
+          JOIN named ON schema = c.relnamespace AND starts_with(c.relname, name) AND NOT is_function
+          WHERE getdatabaseencoding() NOT IN ('UTF8', 'SQL_ASCII')
+            AND octet_length(convert_to(name, 'UTF8')) >= 60) AS found
     WHERE relkind IN ('r', 'p', 'f', 'v', 'm')
     GROUP BY oid
 ),

@@ -4,6 +4,7 @@
 
 extern const char dg_capture_sql[];
 extern const char dg_check_against_sql[];
+extern const char dg_check_filtered_sql[];
 extern const char dg_compare_sql[];
 extern const char dg_migration_sql[];
 extern const char dg_report_sql[];

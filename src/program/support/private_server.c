@@ -19,7 +19,7 @@
 #define PING_MILLISECONDS 5
 #define LONGEST_START_SECONDS 120
 #define MAX_LOG_BYTES 600
-#define WAY_OUT "use -d to name a database that has the extension"
+#define WAY_OUT "use -d to name a database that has this version of the extension"
 
 static const int fatal_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
 

@@ -53,3 +53,11 @@ def test_a_private_server_stands_in_for_an_extension_that_is_too_old(not_updated
     ]
     driftguard(not_updated, "check", "orders", "--contracts", old, "--against", not_updated.name)
     assert results(not_updated, "check", "--schema", "marts")
+
+
+def test_two_databases_that_are_not_updated_can_still_be_compared(copy_of):
+    first, second = copy_of("old_empty"), copy_of("old_empty")
+    first.execute("CREATE TABLE t (a int, b int)")
+    second.execute("CREATE TABLE t (a int)")
+    [found] = results(first, "compare", f"dbname={first.name}", f"dbname={second.name}", code=1)
+    assert (found["name"], changes(found)) == ("public.t", [("column_removed", "b")])
