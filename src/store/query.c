@@ -1,6 +1,7 @@
 /* Runs queries on the extension's own tables. */
 #include "postgres.h"
 
+#include "access/multixact.h"
 #include "access/table.h"
 #include "access/tableam.h"
 #include "access/xact.h"
@@ -10,6 +11,8 @@
 #include "catalog/pg_type.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
+#include "storage/bufmgr.h"
+#include "storage/procarray.h"
 #include "utils/guc.h"
 #include "utils/hsearch.h"
 #include "utils/lsyscache.h"
@@ -248,36 +251,66 @@ dg_named_cell(DgRows rows, int row, const char *column)
 	return dg_cell(rows, row, number - 1);
 }
 
-static TM_Result
-lock_row(const char *table, ItemPointer row, LockWaitPolicy policy, TM_FailureData *failure)
+/*
+ * A running transaction that holds the row. table_tuple_lock names only the last one to update it,
+ * and that may be a savepoint which has been rolled back.
+ */
+static TransactionId
+holder_of(TupleTableSlot *slot)
+{
+	Buffer buffer = ((BufferHeapTupleTableSlot *) slot)->buffer;
+	HeapTupleHeader header = ExecFetchSlotHeapTuple(slot, false, NULL)->t_data;
+	MultiXactMember *members;
+	TransactionId xmax;
+	uint16 flags;
+	int count;
+
+	LockBuffer(buffer, BUFFER_LOCK_SHARE);
+	xmax = HeapTupleHeaderGetRawXmax(header);
+	flags = header->t_infomask;
+	LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
+	if (!(flags & HEAP_XMAX_IS_MULTI))
+		return xmax;
+
+	count = GetMultiXactIdMembers(xmax, &members, HEAP_LOCKED_UPGRADED(flags),
+								  HEAP_XMAX_IS_LOCKED_ONLY(flags));
+	for (int i = 0; i < count; i++)
+		if (members[i].status != MultiXactStatusForKeyShare &&
+			TransactionIdIsInProgress(members[i].xid))
+			return members[i].xid;
+	return InvalidTransactionId;
+}
+
+/* holder may be NULL. */
+static bool
+lock_row(const char *table, ItemPointer row, LockWaitPolicy policy, TransactionId *holder)
 {
 	Relation relation = table_open(dg_store_relation(table), RowShareLock);
 	TupleTableSlot *slot = table_slot_create(relation, NULL);
+	TM_FailureData failure;
 	TM_Result result =
 		table_tuple_lock(relation, row, GetActiveSnapshot(), slot, GetCurrentCommandId(true),
-						 LockTupleNoKeyExclusive, policy, 0, failure);
+						 LockTupleNoKeyExclusive, policy, 0, &failure);
 
+	if (holder != NULL && result != TM_WouldBlock)
+		*holder = InvalidTransactionId;
+	else if (holder != NULL)
+		*holder = TTS_IS_BUFFERTUPLE(slot) ? holder_of(slot) : failure.xmax;
 	ExecDropSingleTupleTableSlot(slot);
 	table_close(relation, NoLock);
-	return result;
+	return result == TM_Ok;
 }
 
 bool
 dg_store_lock_row(const char *table, ItemPointer row, bool wait)
 {
-	TM_FailureData failure;
-
-	return lock_row(table, row, wait ? LockWaitBlock : LockWaitSkip, &failure) == TM_Ok;
+	return lock_row(table, row, wait ? LockWaitBlock : LockWaitSkip, NULL);
 }
 
 bool
 dg_store_try_lock_row(const char *table, ItemPointer row, TransactionId *holder)
 {
-	TM_FailureData failure;
-	TM_Result result = lock_row(table, row, LockWaitSkip, &failure);
-
-	*holder = result == TM_WouldBlock ? failure.xmax : InvalidTransactionId;
-	return result == TM_Ok;
+	return lock_row(table, row, LockWaitSkip, holder);
 }
 
 DgValue

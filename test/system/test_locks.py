@@ -294,6 +294,16 @@ def test_a_locked_store_fails_a_commit_within_statement_timeout(moods):
         migrator.execute("COMMIT")
 
 
+def test_a_writer_waits_for_a_holder_that_rolled_back_to_a_savepoint(db):
+    db.execute("CREATE TABLE t (a int); SELECT drift_capture('t'), drift_capture('t', 'second')")
+    holder = session(db, "BEGIN; SELECT drift_accept('t')")
+    holder.execute("SAVEPOINT s; SELECT drift_alter('t', mode => 'warn'); ROLLBACK TO s")
+    writer = session(db, "SET lock_timeout = '100ms'; SET statement_timeout = '30s'")
+    for contracts in ("t", "public.t"):
+        with fails(LOCK_NOT_AVAILABLE):
+            writer.execute("SELECT drift_accept(%s)", [contracts])
+
+
 @pytest.fixture
 def outsider(db):
     """An editor with no privilege on the table t, which has drift and an event."""
