@@ -5,6 +5,7 @@
 #include "exchange/ddl/create.h"
 #include "exchange/ddl/repair.h"
 #include "judge/check.h"
+#include "judge/states.h"
 #include "exchange/ddl/function.h"
 
 PG_FUNCTION_INFO_V1(drift_ddl);

@@ -59,6 +59,12 @@ require_updatable(const DgContract *contract, const DgEvent *event, bool learns)
 		dg_fail(DG_INVALID,
 				"event " INT64_FORMAT " is not a document's, so there is nothing to learn",
 				event->id);
+	if (event->observed == NULL && !dg_same(event->target, dg_contract_target(contract)))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("event " INT64_FORMAT
+					   " is the loss of %s, and contract \"%s\" is no longer on it",
+					   event->id, event->target, contract->name),
+				errhint("Resolve the event without update_contract."));
 	if (!learns && !dg_event_is_current(event))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("the columns of contract \"%s\" have changed since event " INT64_FORMAT,

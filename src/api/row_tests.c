@@ -11,7 +11,7 @@
 #include "api/json_tests.h"
 #include "core/compare/match.h"
 #include "core/shape/types.h"
-#include "judge/check.h"
+#include "judge/states.h"
 #include "observe/statements.h"
 
 PG_FUNCTION_INFO_V1(drift_test);

@@ -133,8 +133,12 @@ dg_contract_accept(DgContract *contract, const DgAcceptance *next, DgRevision re
 void
 dg_contract_retire(DgContract *contract, DgMode mode)
 {
+	/* Another database's relation has no name once its connection is dropped. */
+	const char *target = dg_contract_target(contract);
+
 	contract->mode = mode;
 	contract->retired = true;
 	dg_contract_save_binding(contract);
-	dg_events_settle(contract, dg_diff_missing(dg_contract_target(contract)));
+	if (target != NULL)
+		dg_events_settle(contract, dg_diff_missing(target));
 }

@@ -14,17 +14,6 @@
 /* The first block survives a reset, and this one holds an ordinary table without calling malloc. */
 #define FINDING_SIZES 0, (Size) 64 * 1024, ALLOCSET_DEFAULT_MAXSIZE
 
-void
-dg_require_relation(const DgContract *contract)
-{
-	if (dg_remote_relation_of(contract).text != NULL)
-		dg_fail(DG_INVALID, "contract \"%s\" is on a relation of another database", contract->name);
-	if (contract->relation.name == NULL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("contract \"%s\" has no relation", contract->name),
-				errhint("Compare it with an incoming shape, or bind it with drift_alter()."));
-}
-
 static void
 require_target(const DgContract *contract)
 {
@@ -41,10 +30,8 @@ finding_from(DgContract *contract, const DgStates *states)
 DgFinding
 dg_examine(DgCatalog *catalog, DgContract *contract)
 {
-	DgStates states;
+	DgStates states = dg_states_find(catalog, contract);
 
-	require_target(contract);
-	states = dg_states_find(catalog, contract);
 	return finding_from(contract, &states);
 }
 

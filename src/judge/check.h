@@ -15,9 +15,6 @@ typedef struct DgFinding
 /* What it allocates in the current memory context may be freed once it returns. */
 typedef void (*DgFindingReceiver)(const DgFinding *finding, void *argument);
 
-/* Raises if the contract has no relation in this database. */
-extern void dg_require_relation(const DgContract *contract);
-
 /* Here observed is set even if nothing changed. */
 extern DgFinding dg_examine(DgCatalog *catalog, DgContract *contract);
 

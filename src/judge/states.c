@@ -19,6 +19,17 @@ groups_of(const DgContract *contract)
 	return dg_shape_groups(dg_contract_shape((DgContract *) contract));
 }
 
+void
+dg_require_relation(const DgContract *contract)
+{
+	if (dg_remote_relation_of(contract).text != NULL)
+		dg_fail(DG_INVALID, "contract \"%s\" is on a relation of another database", contract->name);
+	if (contract->relation.name == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("contract \"%s\" has no relation", contract->name),
+				errhint("Compare it with an incoming shape, or bind it with drift_alter()."));
+}
+
 DgRelation *
 dg_contract_object(DgCatalog *catalog, const DgContract *contract)
 {
@@ -60,6 +71,7 @@ dg_states_find(DgCatalog *catalog, const DgContract *contract)
 
 	if (remote.text != NULL)
 		return dg_remote_states(contract, remote);
+	dg_require_relation(contract);
 	return dg_states_of(catalog, contract, dg_contract_object(catalog, contract));
 }
 

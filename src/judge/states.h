@@ -20,6 +20,9 @@ typedef struct DgStates
 	DgRenames renames;
 } DgStates;
 
+/* Raises if the contract has no relation in this database. */
+extern void dg_require_relation(const DgContract *contract);
+
 /* The relation or function that the contract is bound to, or NULL. */
 extern DgRelation *dg_contract_object(DgCatalog *catalog, const DgContract *contract);
 

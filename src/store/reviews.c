@@ -17,10 +17,11 @@
 static DgEvent
 read_event(const char *org, int64 id, ItemPointer row)
 {
-	DgRows rows = dg_query("SELECT contract_id, contract, status, shape, ctid,"
-						   " (reviewed_by = '" OWN_REVIEWER "' AND note = '" OWN_NOTE "') IS TRUE"
-						   " FROM driftguard.event WHERE id = $1 AND org = $2",
-						   DG_VALUES(dg_int8(id), dg_text(org)));
+	DgRows rows =
+		dg_query("SELECT contract_id, contract, status, shape, ctid,"
+				 " (reviewed_by = '" OWN_REVIEWER "' AND note = '" OWN_NOTE "') IS TRUE, target"
+				 " FROM driftguard.event WHERE id = $1 AND org = $2",
+				 DG_VALUES(dg_int8(id), dg_text(org)));
 	DgEvent event = {.id = id};
 
 	if (rows.count == 0)
@@ -28,6 +29,7 @@ read_event(const char *org, int64 id, ItemPointer row)
 				errmsg("event " INT64_FORMAT " does not exist", id));
 	event.contract_id = DatumGetInt64(dg_cell(rows, 0, 0).datum);
 	event.contract = dg_string(dg_cell(rows, 0, 1));
+	event.target = dg_string(dg_cell(rows, 0, 6));
 	event.status = dg_string(dg_cell(rows, 0, 2));
 	if (!dg_cell(rows, 0, 3).is_null)
 		event.observed = dg_shape_from_stored(dg_cell(rows, 0, 3).datum);

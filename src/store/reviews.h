@@ -10,6 +10,7 @@ typedef struct DgEvent
 	int64 id;
 	int64 contract_id;
 	const char *contract;
+	const char *target; /* what the contract was on at the time, or NULL */
 	const char *status;
 	bool closed_itself; /* its drift is gone, and no person has reviewed it since */
 	DgShape *observed;	/* NULL if the relation was missing */
