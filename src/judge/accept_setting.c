@@ -184,7 +184,8 @@ entries_on_relation(const DgAcceptSetting *setting, const char *org, DgRelationN
 	{
 		const Entry *entry = lfirst(cell);
 
-		if (is_contract_name(entry->name) || !is_in_schema(org, entry->relation, relation.schema))
+		if (entry->relation.is_function != relation.is_function || is_contract_name(entry->name) ||
+			!is_in_schema(org, entry->relation, relation.schema))
 			entries = foreach_delete_current(entries, cell);
 	}
 	return entries;

@@ -3,6 +3,7 @@
 
 #include "catalog/namespace.h"
 #include "common/string.h"
+#include "nodes/value.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 #include "utils/varlena.h"
@@ -76,14 +77,32 @@ dg_relation_name_parse(const char *text, DgRelationName *relation)
 	return relation->name[0] != '\0' && (relation->schema == NULL || relation->schema[0] != '\0');
 }
 
-static const char *
-schema_by_search_path(const char *name)
+/* The first schema of search_path that has the name, or InvalidOid. */
+static Oid
+schema_that_has(DgRelationName name)
 {
-	Oid existing = RelnameGetRelid(name);
+	FuncCandidateList overloads;
+	ListCell *cell;
+
+	if (!name.is_function)
+		return get_rel_namespace(RelnameGetRelid(name.name));
+	overloads = FuncnameGetCandidates(list_make1(makeString(pstrdup(name.name))), -1, NIL, false,
+									  false, false, true);
+	foreach(cell, fetch_search_path(true))
+		for (FuncCandidateList overload = overloads; overload != NULL; overload = overload->next)
+			if (get_func_namespace(overload->oid) == lfirst_oid(cell))
+				return lfirst_oid(cell);
+	return InvalidOid;
+}
+
+static const char *
+schema_by_search_path(DgRelationName name)
+{
+	Oid schema = schema_that_has(name);
 	List *path;
 
-	if (OidIsValid(existing))
-		return get_namespace_name(get_rel_namespace(existing));
+	if (OidIsValid(schema))
+		return get_namespace_name(schema);
 	path = fetch_search_path(false);
 	return path == NIL ? NULL : get_namespace_name(linitial_oid(path));
 }
@@ -96,7 +115,7 @@ dg_relation_name_resolve(const char *text)
 	if (!dg_relation_name_parse(text, &relation))
 		dg_fail(DG_INVALID, "\"%s\" is not a valid relation name", text);
 	if (relation.schema == NULL)
-		relation.schema = schema_by_search_path(relation.name);
+		relation.schema = schema_by_search_path(relation);
 	if (relation.schema == NULL)
 		dg_fail(DG_INVALID, "relation \"%s\" needs a schema, since search_path has none", text);
 	if (strncmp(relation.schema, "pg_temp", strlen("pg_temp")) == 0)

@@ -218,6 +218,35 @@ CREATE OR REPLACE FUNCTION api.short(v varchar) RETURNS boolean RETURN true;
 COMMIT;
 SELECT drift_ddl('short');
 
+-- A table and a function can share a name. The setting accepts only the one that it spells.
+CREATE TABLE api.twin (a integer);
+CREATE FUNCTION api.twin() RETURNS integer RETURN 1;
+SELECT drift_capture('api.twin', 'twin table'), drift_capture_function('api.twin()', 'twin function');
+SET search_path = public, api;
+SET driftguard.accept = 'twin';
+SELECT contract FROM drift_try('DROP TABLE twin; DROP FUNCTION twin') WHERE violates;
+SET driftguard.accept = 'twin()';
+SELECT contract FROM drift_try('DROP TABLE twin; DROP FUNCTION twin') WHERE violates;
+RESET driftguard.accept;
+
+-- A bare name is looked up among the functions of search_path.
+CREATE TABLE public.twin ();
+SELECT drift_alter('twin function', relation => 'twin()', mode => 'warn');
+SELECT relation FROM driftguard.contracts WHERE name = 'twin function';
+DROP TABLE public.twin;
+RESET search_path;
+
+-- A loss cannot retire a contract that has since been unbound, or bound to something else.
+SELECT drift_alter('twin table', mode => 'warn');
+SET client_min_messages = error;
+DROP TABLE api.twin;
+DROP FUNCTION api.twin;
+SET client_min_messages = warning;
+SELECT drift_alter('twin table', relation => ''), drift_alter('twin function', relation => 'api.short()');
+SELECT drift_resolve(id, update_contract => true) FROM driftguard.inbox WHERE contract = 'twin table';
+SELECT drift_resolve(id, update_contract => true) FROM driftguard.inbox WHERE contract = 'twin function';
+SELECT drift_drop('twin table'), drift_drop('twin function');
+
 -- Bad arguments.
 SELECT drift_capture_function(NULL);
 SELECT drift_capture_function(0);
