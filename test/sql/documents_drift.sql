@@ -55,3 +55,5 @@ SELECT drift_drop('claims'), drift_drop('orders_feed');
 -- A flat name meets the JSON key that a path has to quote
 SELECT drift_compare(drift_infer(E'a.b,"""c"" d",\n1,2,\n', 'csv'),
                      drift_infer('{"a.b": 1, "\"c\" d": 2}')) ->> 'severity';
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

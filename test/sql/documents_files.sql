@@ -120,8 +120,10 @@ TABLE delays;
 
 SELECT count(drift_drop(name)) FROM unnest('{feed,lines,one,xml,nulls,env,loaded,declared}'::text[]) name;
 SELECT count(*) FROM driftguard.arrival;
-SELECT count(drift_ignore(id)) > 0 FROM driftguard.inbox;
-SELECT drift_purge('0') > 0;
+DROP VIEW delays;
+DROP FUNCTION pg_temp.changes;
 DROP TABLE loaded;
 DROP TYPE place, mood, short;
 DROP FUNCTION never;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

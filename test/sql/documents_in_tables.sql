@@ -30,3 +30,5 @@ SELECT * FROM drift_test('payloads');
 
 SELECT drift_drop('payloads');
 DROP TABLE payloads;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

@@ -112,5 +112,5 @@ SELECT summary FROM unnest('{"{\"stock\": {}}", "{\"stock\": {\"C\": {\"qty\": 1
     drift_check_file('stock', convert_to(document, 'UTF8'));
 
 SELECT drift_drop('stock');
-SELECT count(drift_ignore(id)) FROM driftguard.inbox;
-SELECT drift_purge('0') > 0;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

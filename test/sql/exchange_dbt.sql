@@ -180,3 +180,5 @@ SELECT drift_export('"Mixed Case"', 'dbt');
 SET client_min_messages = warning;
 SELECT count(drift_drop(name)) FROM driftguard.contracts;
 DROP SCHEMA marts CASCADE;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

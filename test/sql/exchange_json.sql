@@ -52,3 +52,5 @@ SELECT drift_drop('theirs');
 SELECT drift_revoke('regress_exchange');
 DROP TABLE theirs;
 DROP ROLE regress_exchange;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

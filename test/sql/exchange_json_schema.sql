@@ -98,3 +98,5 @@ SELECT drift_import('{"title": "trains", "properties": {"a": {}}}');
 
 SELECT count(drift_drop(name)) FROM driftguard.contracts;
 DROP TABLE trains;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

@@ -70,3 +70,5 @@ SELECT drift_import(pg_temp.manifest('"model.a": {"resource_type": "model", "nam
 
 SELECT count(drift_drop(name)) FROM driftguard.contracts;
 DROP SCHEMA yard_marts CASCADE;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

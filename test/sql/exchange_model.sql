@@ -63,3 +63,5 @@ SELECT drift_import_model('bad', E'-- contract: perhaps\nSELECT a');
 SELECT drift_import_model('', 'SELECT a');
 
 SELECT count(drift_drop(name)) FROM driftguard.contracts;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

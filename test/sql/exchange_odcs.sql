@@ -145,3 +145,5 @@ SELECT drift_import(E'kind: DataContract\napiVersion: v2.2.2\ndataset: []');
 SELECT count(drift_drop(name)) FROM driftguard.contracts;
 DROP TABLE loans, books;
 DROP DOMAIN "Isbn";
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

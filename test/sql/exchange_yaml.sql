@@ -95,3 +95,5 @@ SELECT drift_import('models: []', 'a.b');
 SELECT drift_import('models: [{name: a, columns: [{name: a}]}]', 'pg_temp');
 SELECT drift_export(format => 'toml');
 SELECT drift_export('nothing');
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

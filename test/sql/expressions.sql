@@ -542,3 +542,5 @@ SELECT differ(with_check('''x''::own is null and a in (1, 2)'),
 DROP CAST (integer AS date);
 RESET search_path;
 DROP SCHEMA expressions CASCADE;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

@@ -279,4 +279,5 @@ SELECT drift_revoke('regress_caller');
 SELECT count(drift_drop(name)) FROM driftguard.contracts;
 DROP SCHEMA api CASCADE;
 DROP ROLE regress_caller;
-TRUNCATE driftguard.event, driftguard.review, driftguard.sighting RESTART IDENTITY;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

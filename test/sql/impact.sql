@@ -42,3 +42,5 @@ SELECT violates, message FROM drift_try('ALTER TABLE orders DROP note');
 SELECT drift_drop('orders');
 DROP PUBLICATION impact_feed;
 DROP SCHEMA impact CASCADE;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

@@ -131,3 +131,5 @@ SELECT (SELECT count(*) FROM driftguard.monitor) AS monitors,
 
 SELECT drift_set_service_role(NULL), drift_revoke('regress_service_editor');
 DROP ROLE regress_service, regress_service_editor;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;

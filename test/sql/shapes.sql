@@ -78,3 +78,5 @@ SELECT count(*) FROM driftguard.contracts;
 
 DROP TABLE leaning;
 DROP SCHEMA "Odd" CASCADE;
+DROP EXTENSION driftguard;
+CREATE EXTENSION driftguard;
