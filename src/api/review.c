@@ -1,4 +1,4 @@
-/* The inbox: drift_resolve, drift_ignore, drift_reject, drift_reopen and drift_purge. */
+/* The inbox: resolving, approving, ignoring, rejecting, reopening and purging events. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
@@ -8,10 +8,12 @@
 #include "core/compare/learn.h"
 #include "judge/acceptance.h"
 #include "judge/foreign_keys.h"
+#include "store/approvals.h"
 #include "store/remote_relations.h"
 #include "store/reviews.h"
 
 PG_FUNCTION_INFO_V1(drift_resolve);
+PG_FUNCTION_INFO_V1(drift_approve);
 PG_FUNCTION_INFO_V1(drift_ignore);
 PG_FUNCTION_INFO_V1(drift_reject);
 PG_FUNCTION_INFO_V1(drift_reopen);
@@ -31,6 +33,18 @@ require_pending(const DgEvent *event)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("event " INT64_FORMAT " is already %s", event->id, event->status),
 				errhint("An admin can reopen it with drift_reopen()."));
+}
+
+static DgContract *
+contract_of(const DgEvent *event)
+{
+	DgContract *contract = dg_contract_with_id(event->contract_id);
+
+	if (contract == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("contract \"%s\" of event " INT64_FORMAT " no longer exists",
+					   event->contract, event->id));
+	return contract;
 }
 
 static Datum
@@ -107,12 +121,7 @@ drift_resolve(PG_FUNCTION_ARGS)
 
 	org = dg_require(DG_EDITOR);
 	event = dg_event_get(org, event_argument(fcinfo));
-	contract = dg_contract_with_id(event.contract_id);
-	if (contract == NULL)
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-				errmsg("contract \"%s\" of event " INT64_FORMAT " no longer exists", event.contract,
-					   event.id));
-	contract = dg_contract_lock(contract);
+	contract = dg_contract_lock(contract_of(&event));
 	event = dg_event_lock(org, event.id);
 	if (event.closed_itself)
 	{
@@ -129,6 +138,19 @@ drift_resolve(PG_FUNCTION_ARGS)
 	require_updatable(contract, &event, learns);
 	dg_event_review(event.id, "resolved", note);
 	update_contract(contract, &event, learns, note);
+	PG_RETURN_VOID();
+}
+
+Datum
+drift_approve(PG_FUNCTION_ARGS)
+{
+	const char *org = dg_require(DG_EDITOR);
+	DgEvent event = dg_event_lock(org, event_argument(fcinfo));
+	DgValue expires = {INTERVALOID, dg_required(fcinfo, 2, "expires"), false};
+
+	require_pending(&event);
+	(void) contract_of(&event);
+	dg_approve(&event, dg_optional_text(fcinfo, 1), expires);
 	PG_RETURN_VOID();
 }
 

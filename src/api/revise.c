@@ -1,8 +1,8 @@
-/* Changes to a contract: drift_accept, drift_alter, drift_alter_column, drift_revert, drift_drop.
- */
+/* Changes to a contract: accepting drift, altering, deprecating, reverting and dropping. */
 #include "postgres.h"
 
 #include "catalog/pg_type.h"
+#include "utils/timestamp.h"
 
 #include "api/arguments.h"
 #include "api/binding.h"
@@ -12,15 +12,17 @@
 #include "document/document.h"
 #include "judge/acceptance.h"
 #include "judge/check.h"
+#include "judge/deprecation.h"
 #include "judge/foreign_keys.h"
+#include "judge/states.h"
 #include "server/reading_json.h"
 #include "server/shape_json.h"
 #include "store/arrivals.h"
-#include "judge/states.h"
 
 PG_FUNCTION_INFO_V1(drift_accept);
 PG_FUNCTION_INFO_V1(drift_alter);
 PG_FUNCTION_INFO_V1(drift_alter_column);
+PG_FUNCTION_INFO_V1(drift_deprecate);
 PG_FUNCTION_INFO_V1(drift_revert);
 PG_FUNCTION_INFO_V1(drift_drop);
 
@@ -169,29 +171,69 @@ drift_alter(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
-Datum
-drift_alter_column(PG_FUNCTION_ARGS)
+typedef struct ColumnEdit
+{
+	DgContract *contract; /* locked */
+	const char *path;
+	DgShape *shape;	  /* a copy of the contract's, to become its next version */
+	DgColumn *column; /* in that copy */
+} ColumnEdit;
+
+/* The first two arguments name the contract and the column. */
+static ColumnEdit
+begin_column_edit(FunctionCallInfo fcinfo)
 {
 	DgContract *contract = dg_contract_lock(dg_contract_argument(fcinfo, DG_EDITOR));
 	const char *path = dg_required_text(fcinfo, 1, "path");
 	DgShape *shape = dg_shape_copy(dg_contract_shape(contract));
 	DgColumn *column = dg_shape_column(shape, path);
-	DgColumn old;
 
 	if (column == NULL)
 		dg_fail(DG_INVALID, "contract \"%s\" has no column \"%s\"", contract->name, path);
-	old = *column;
+	return (ColumnEdit){contract, path, shape, column};
+}
+
+Datum
+drift_alter_column(PG_FUNCTION_ARGS)
+{
+	ColumnEdit edit = begin_column_edit(fcinfo);
+	DgColumn *column = edit.column;
+	DgColumn old = *column;
+
 	dg_column_merge_jsonb(column, DatumGetJsonbP(dg_required(fcinfo, 2, "settings")));
-	dg_shape_validate(shape);
+	dg_shape_validate(edit.shape);
 	if (column->type != old.type || column->fields.items != old.fields.items)
 		dg_declared_qualify_column(column);
 	if (!dg_same(column->type, old.type) && column->base_types.items == old.base_types.items)
 		column->base_types = (DgStrings){0};
 
 	dg_contract_revise(
-		contract, shape,
-		(DgRevision){.reason = "alter", .summary = psprintf("column altered: %s", path)});
-	PG_RETURN_INT32(contract->version);
+		edit.contract, edit.shape,
+		(DgRevision){.reason = "alter", .summary = psprintf("column altered: %s", edit.path)});
+	PG_RETURN_INT32(edit.contract->version);
+}
+
+Datum
+drift_deprecate(PG_FUNCTION_ARGS)
+{
+	ColumnEdit edit = begin_column_edit(fcinfo);
+	DgColumn *column = edit.column;
+	DgRevision revision = {.reason = "deprecate"};
+
+	column->deprecation = (DgDeprecation){0};
+	revision.summary = psprintf("no longer deprecated: %s", edit.path);
+	if (dg_has_argument(fcinfo, 2))
+	{
+		column->deprecation = (DgDeprecation){dg_deprecation_time(PG_GETARG_TIMESTAMPTZ(2)),
+											  dg_optional_text(fcinfo, 3)};
+		revision.summary = psprintf("column deprecated: %s", edit.path);
+	}
+	else if (dg_has_argument(fcinfo, 3))
+		dg_fail(DG_INVALID, "argument \"until\" must not be null if \"replaced_by\" is given");
+	if (dg_same(column->deprecation.replaced_by, edit.path))
+		dg_fail(DG_INVALID, "column \"%s\" cannot be replaced by itself", edit.path);
+	dg_contract_revise(edit.contract, edit.shape, revision);
+	PG_RETURN_INT32(edit.contract->version);
 }
 
 Datum
