@@ -17,6 +17,7 @@
 
 #include "api/arguments.h"
 #include "server/compat.h"
+#include "store/members.h"
 #include "store/query.h"
 #include "store/tokens.h"
 
@@ -65,13 +66,12 @@ dg_api_log_in(PG_FUNCTION_ARGS)
 Datum
 dg_api_levels(PG_FUNCTION_ARGS)
 {
-	DgRows orgs = dg_query("SELECT name FROM driftguard.org UNION SELECT $1",
-						   DG_VALUES(dg_text(DG_DEFAULT_ORG)));
+	DgStrings orgs = dg_org_names();
 
 	InitMaterializedSRF(fcinfo, 0);
 	for (int i = 0; i < orgs.count; i++)
 	{
-		const char *org = dg_string(dg_cell(orgs, i, 0));
+		const char *org = orgs.items[i];
 		DgLevel level = dg_level_in(GetUserId(), org);
 
 		if (level != DG_NO_LEVEL)

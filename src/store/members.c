@@ -13,6 +13,18 @@ dg_org_exists(const char *org)
 			   0;
 }
 
+DgStrings
+dg_org_names(void)
+{
+	DgRows rows = dg_query("SELECT name FROM driftguard.org UNION SELECT $1",
+						   DG_VALUES(dg_text(DG_DEFAULT_ORG)));
+	DgStrings names = {0};
+
+	for (int i = 0; i < rows.count; i++)
+		DG_APPEND(names, dg_string(dg_cell(rows, i, 0)));
+	return names;
+}
+
 void
 dg_org_create(const char *org)
 {

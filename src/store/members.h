@@ -2,9 +2,12 @@
 #ifndef DG_MEMBERS_H
 #define DG_MEMBERS_H
 
+#include "core/support/text.h"
+
 #define DG_DEFAULT_ORG "default"
 
 extern bool dg_org_exists(const char *org);
+extern DgStrings dg_org_names(void);
 
 /* Raises if the name is taken. */
 extern void dg_org_create(const char *org);
