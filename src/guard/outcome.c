@@ -199,7 +199,7 @@ settle(const Settlement *settlement, Pending pending)
 			dg_refuse(dg_refusal_add(NULL, &judgement));
 		next = dg_next_version(&judgement);
 		if (changes_contract(&judgement, &next))
-			contract = dg_contract_try_lock_row(pending.contract_id, &may_write);
+			contract = dg_contract_try_lock_row(contract, &may_write);
 		if (contract != NULL && ItemPointerEquals(&contract->row, &judgement.contract->row))
 		{
 			bool is_dropped = judgement.discards || dg_gives_way(&judgement);

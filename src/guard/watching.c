@@ -42,7 +42,7 @@ try_to_revive(DgCatalog *catalog, const DgWatch *watch, const DgRelation *relati
 	DgTouched named = {.now = (DgRelation *) relation};
 	bool is_locked = true;
 
-	contract = dg_contract_try_lock_row(contract->id, &is_locked);
+	contract = dg_contract_try_lock_row(contract, &is_locked);
 	if (!is_locked || !dg_is_bound_to(contract, &named))
 		return false;
 	if (contract->retired)
@@ -60,7 +60,7 @@ free_default_name(const char *org, DgRelationName relation)
 
 	if (holder == NULL || !holder->watched || !holder->retired)
 		return;
-	holder = dg_contract_try_lock_row(holder->id, &is_locked);
+	holder = dg_contract_try_lock_row(holder, &is_locked);
 	if (holder != NULL && is_locked && holder->retired)
 		dg_contract_rename_like(holder, psprintf("%s_retired", name));
 }

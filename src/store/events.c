@@ -228,9 +228,8 @@ remind(const DgDrift *drift, OpenEvent *event)
  * NULL in the recorder.
  */
 static DgRecorded
-record_repeat(const DgDrift *drift, DgValue digest, DgValue file, const DgValue *attempt)
+record_repeat(const DgDrift *drift, OpenEvent event, DgValue file, const DgValue *attempt)
 {
-	OpenEvent event = find_open_event(digest);
 	bool counted;
 	bool is_announced;
 
@@ -302,9 +301,8 @@ is_expected_loss(const DgDrift *drift, const DgChange *change)
  * earlier time, whose end nobody saw, and must not swallow this one.
  */
 static bool
-close_earlier_event(const DgDrift *drift, DgValue digest)
+close_earlier_event(const DgDrift *drift, OpenEvent event)
 {
-	OpenEvent event = find_open_event(digest);
 	ListCell *cell;
 
 	/* If we wrote it, a check in this transaction saw the drift before the guard did. */
@@ -324,12 +322,14 @@ record_part(DgDrift drift, DgChanges changes, bool is_quiet)
 {
 	DgValue values[VALUE_COUNT];
 	DgValue digest;
+	OpenEvent open;
 	DgRecorded repeat = {0};
 
 	drift.changes = changes;
 	digest = digest_of(&drift);
-	if (!is_new_by_ddl(&drift) || !close_earlier_event(&drift, digest))
-		repeat = record_repeat(&drift, digest, sighted_file(&drift), NULL);
+	open = find_open_event(digest);
+	if (!is_new_by_ddl(&drift) || !close_earlier_event(&drift, open))
+		repeat = record_repeat(&drift, open, sighted_file(&drift), NULL);
 	if (repeat.id != 0)
 		return repeat;
 	fill_values(&drift, digest, values);
@@ -399,7 +399,7 @@ dg_event_record_packed(char **cursor)
 		*cursor += sizeof(Oid);
 		values[i].datum = datumRestore(cursor, &values[i].is_null);
 	}
-	repeat = record_repeat(NULL, values[DIGEST], values[SIGHTED_FILE],
+	repeat = record_repeat(NULL, find_open_event(values[DIGEST]), values[SIGHTED_FILE],
 						   DatumGetBool(values[BLOCKED].datum) ? values : NULL);
 	return repeat.id != 0 ? repeat.id : record_first(values, false).id;
 }

@@ -119,10 +119,13 @@ dg_contract_lock_row(int64 id)
 }
 
 DgContract *
-dg_contract_try_lock_row(int64 id, bool *is_locked)
+dg_contract_try_lock_row(DgContract *contract, bool *is_locked)
 {
-	DgContract *contract;
+	int64 id = contract->id;
 
+	*is_locked = dg_store_lock_row("contract", &contract->row, false);
+	if (*is_locked)
+		return contract;
 	do
 	{
 		contract = dg_contract_with_id(id);

@@ -28,9 +28,10 @@ extern DgContract *dg_contract_lock_row(int64 id);
 
 /*
  * The same for a transaction that is committing, which must not wait long (server/patience.h). If
- * it gives up, it returns the contract as last committed and sets *is_locked to false.
+ * it gives up, it returns the contract as last committed and sets *is_locked to false. It reads the
+ * contract again only if the row that was read cannot be locked at once.
  */
-extern DgContract *dg_contract_try_lock_row(int64 id, bool *is_locked);
+extern DgContract *dg_contract_try_lock_row(DgContract *contract, bool *is_locked);
 
 /* Takes both of a writer's locks. Raises if the contract was dropped meanwhile. */
 extern DgContract *dg_contract_lock(const DgContract *contract);
