@@ -28,6 +28,9 @@
 /* Reading one relation through the indexes takes about as long as sweeping this many pages. */
 #define PAGES_PER_RELATION 5
 
+/* Small blocks keep a backend's size level, since malloc would come to pool large ones. */
+#define SWEEP_SIZES 0, ALLOCSET_DEFAULT_INITSIZE, (Size) 256 * 1024
+
 #define NAME_BLOCK_BYTES 8192
 
 typedef struct NameBlock
@@ -247,7 +250,10 @@ dg_catalog_read_ahead(DgCatalog *catalog, const DgRelationName *names, int count
 	Assert(catalog->changed == NULL);
 	if (!is_worth_sweeping(count))
 		return;
-	caller = MemoryContextSwitchTo(catalog->memory);
+
+	/* This kind of context does not round sizes up, and touching new memory takes time. */
+	caller = MemoryContextSwitchTo(
+		GenerationContextCreate(catalog->memory, "driftguard sweep", SWEEP_SIZES));
 	sweep = palloc0(sizeof(DgSweep));
 	sweep->by_oid = dg_id_map(catalog->memory, count);
 	list_wanted(sweep, names, count);

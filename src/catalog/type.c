@@ -175,8 +175,8 @@ read_builtin_type(DgCatalog *catalog, TypeKey key)
 						  TopMemoryContext, format_type_with_typemod(key.type, key.modifier))};
 }
 
-DgColumn
-dg_catalog_typed_column(DgCatalog *catalog, Oid type, int32 modifier)
+const DgColumn *
+dg_catalog_type(DgCatalog *catalog, Oid type, int32 modifier)
 {
 	bool is_builtin = type < FirstGenbkiObjectId;
 	bool is_lasting = is_builtin && catalog->described == NULL;
@@ -201,7 +201,13 @@ dg_catalog_typed_column(DgCatalog *catalog, Oid type, int32 modifier)
 		dg_id_map_put(*types, id, known);
 		MemoryContextSwitchTo(caller);
 	}
-	return *known;
+	return known;
+}
+
+DgColumn
+dg_catalog_typed_column(DgCatalog *catalog, Oid type, int32 modifier)
+{
+	return *dg_catalog_type(catalog, type, modifier);
 }
 
 const char *

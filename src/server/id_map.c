@@ -1,8 +1,6 @@
 /* A hash table from numbers to pointers, on the server's simplehash. */
 #include "postgres.h"
 
-#include "common/hashfn.h"
-
 #include "server/id_map.h"
 
 typedef struct Entry
@@ -12,11 +10,18 @@ typedef struct Entry
 	char status;
 } Entry;
 
+/* The factor is 2^64 divided by the golden ratio. It spreads neighbouring ids evenly. */
+static inline uint32
+hash_of(uint64 id)
+{
+	return (uint32) ((id ^ id >> 32) * UINT64CONST(0x9E3779B97F4A7C15) >> 32);
+}
+
 #define SH_PREFIX dg_ids
 #define SH_ELEMENT_TYPE Entry
 #define SH_KEY_TYPE uint64
 #define SH_KEY id
-#define SH_HASH_KEY(table, key) murmurhash32((uint32) (key) ^ murmurhash32((uint32) ((key) >> 32)))
+#define SH_HASH_KEY(table, key) hash_of(key)
 #define SH_EQUAL(table, a, b) ((a) == (b))
 #define SH_SCOPE static inline
 #define SH_DECLARE

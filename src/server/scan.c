@@ -20,8 +20,6 @@
 #define OID_COLUMN 1
 
 #define CACHE_LINE_BYTES 64
-#define PREFETCHED_LINES 3
-#define PREFETCH_DISTANCE 1024
 
 DgScan
 dg_scan(Snapshot snapshot, Oid table, Oid index, ScanKey keys, int key_count)
@@ -90,8 +88,9 @@ next_in_heap(TableScanDesc scan)
 {
 	HeapTuple row = heap_getnext(scan, ForwardScanDirection);
 
-	for (int i = 0; row != NULL && i < PREFETCHED_LINES; i++)
-		__builtin_prefetch((char *) row->t_data - PREFETCH_DISTANCE + i * CACHE_LINE_BYTES);
+	if (row != NULL && ItemPointerGetOffsetNumber(&row->t_self) == FirstOffsetNumber)
+		for (int back = 0; back < BLCKSZ; back += CACHE_LINE_BYTES)
+			__builtin_prefetch((char *) row->t_data + CACHE_LINE_BYTES - back);
 	return row;
 }
 
