@@ -6,6 +6,7 @@
 #include "utils/memutils.h"
 
 #include "guard/dry_run.h"
+#include "guard/touch_log.h"
 #include "guard/touched.h"
 #include "judge/judge.h"
 
@@ -91,7 +92,7 @@ dg_dry_run(const char *org, void (*migrate)(void *), DgJudgementReceiver receive
 
 	CommandCounterIncrement();
 	first_command = GetCurrentCommandId(false);
-	outer = dg_touched_begin_dry_run();
+	outer = dg_touch_log_begin_dry_run();
 	PG_TRY();
 	{
 		migrate(argument);
@@ -100,7 +101,7 @@ dg_dry_run(const char *org, void (*migrate)(void *), DgJudgementReceiver receive
 	}
 	PG_FINALLY();
 	{
-		dg_touched_end_dry_run(outer);
+		dg_touch_log_end_dry_run(outer);
 	}
 	PG_END_TRY();
 	MemoryContextSwitchTo(caller);

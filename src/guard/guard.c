@@ -22,6 +22,7 @@
 #include "guard/harmless.h"
 #include "guard/outcome.h"
 #include "guard/signatures.h"
+#include "guard/touch_log.h"
 #include "guard/touched.h"
 #include "server/patience.h"
 #include "server/settings.h"
@@ -107,5 +108,5 @@ dg_guard_init(void)
 {
 	RegisterXactCallback(on_transaction_event, NULL);
 	RegisterSubXactCallback(on_subtransaction_event, NULL);
-	dg_touched_init();
+	dg_touch_log_init();
 }

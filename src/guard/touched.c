@@ -2,7 +2,7 @@
  * Which relations the current transaction, or a dry run inside it, may have changed.
  *
  * The relcache invalidations name every relation whose own rows changed, partitions and children
- * included. The object access hook names the columns, types, schemas, functions and the like, and
+ * included. The log (touch_log.c) names the columns, types, schemas, functions and the like, and
  * pg_depend leads from those to the relations whose shapes mention them. Naming too many costs
  * only time.
  */
@@ -10,7 +10,6 @@
 
 #include "access/transam.h"
 #include "catalog/dependency.h"
-#include "catalog/objectaccess.h"
 #include "catalog/pg_attrdef.h"
 #include "catalog/pg_class.h"
 #include "catalog/pg_constraint.h"
@@ -19,192 +18,38 @@
 #include "catalog/pg_index.h"
 #include "catalog/pg_policy.h"
 #include "catalog/pg_proc.h"
-#include "catalog/pg_publication.h"
-#include "catalog/pg_publication_namespace.h"
 #include "catalog/pg_rewrite.h"
 #include "catalog/pg_trigger.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "storage/sinval.h"
 #include "utils/fmgroids.h"
-#include "utils/hsearch.h"
 #include "utils/inval.h"
 #include "utils/memutils.h"
 
 #include "catalog/function.h"
 #include "catalog/inheritance.h"
-#include "guard/commands.h"
+#include "guard/touch_log.h"
 #include "guard/touched.h"
 #include "server/scan.h"
-
-/* In place of a column's number: the type of some column has changed inside. */
-#define SOME_COLUMN (-1)
-
-/* In the same place: the function was created or replaced, which leaves its dependants alone. */
-#define ONLY_ITSELF (-2)
-
-typedef struct Object
-{
-	Oid class_id;
-	Oid object_id;
-	int32 column;
-	bool is_followed; /* not part of the key */
-} Object;
-
-/* The objects that a transaction or a dry run has changed. */
-typedef struct DgTouchLog
-{
-	HTAB *objects;
-	bool is_dry_run;
-	bool notes_invalidations;
-} DgTouchLog;
 
 typedef struct Search
 {
 	DgCatalog *before;
 	DgCatalog *now;
 	MemoryContext memory; /* of the lists. Each step of the search runs in a context of its own */
-	List *queue;		  /* of Object, in the log */
+	List *queue;		  /* of DgTouch, in the log */
 	List *relations;	  /* of DgTouched */
 	List *functions;	  /* of DgRelation */
 	List *former_members; /* the OIDs of relations that an extension gave up */
 	bool has_all_tables;
 } Search;
 
-static object_access_hook_type next_hook;
-
-/* Its table lives in the transaction's memory, and is forgotten with it. */
-static DgTouchLog transaction_log;
-static DgTouchLog *current_log = &transaction_log;
-
-static void
-forget_objects(void *argument)
-{
-	transaction_log.objects = NULL;
-}
-
-static HTAB *
-new_table(MemoryContext memory)
-{
-	HASHCTL options = {
-		.keysize = offsetof(Object, is_followed), .entrysize = sizeof(Object), .hcxt = memory};
-
-	return hash_create("driftguard touched objects", 16, &options,
-					   HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
-}
-
-static Object *
-remember(Oid class_id, Oid object_id, int32 column)
-{
-	static MemoryContextCallback on_end = {.func = forget_objects};
-	Object key = {.class_id = class_id, .object_id = object_id, .column = column};
-	Object *entry;
-	bool found;
-
-	if (current_log->objects == NULL)
-	{
-		current_log->objects = new_table(TopTransactionContext);
-		MemoryContextRegisterResetCallback(TopTransactionContext, &on_end);
-	}
-	entry = hash_search(current_log->objects, &key, HASH_ENTER, &found);
-	if (!found)
-		entry->is_followed = false;
-	return entry;
-}
-
-static bool
-is_about_publication(Oid class_id)
-{
-	return class_id == PublicationRelationId || class_id == PublicationNamespaceRelationId;
-}
-
-/*
- * Nothing depends on an object that is new, but some join or carry an older one. OR REPLACE counts
- * as creating, and can make a function or a view depend on a temporary object.
- */
-static bool
-matters_when_created(Oid class_id, int sub_id)
-{
-	if (class_id == ProcedureRelationId || class_id == RewriteRelationId)
-		return dg_session_has_temporary();
-	return class_id == ConstraintRelationId || sub_id != 0 || is_about_publication(class_id);
-}
-
-static void
-on_object_access(ObjectAccessType access, Oid class_id, Oid object_id, int sub_id, void *argument)
-{
-	if (next_hook != NULL)
-		next_hook(access, class_id, object_id, sub_id, argument);
-	if (access == OAT_POST_CREATE && class_id == ProcedureRelationId &&
-		(current_log->is_dry_run || dg_commands_noted()))
-		remember(class_id, object_id, ONLY_ITSELF)->is_followed = true;
-	if (!(access == OAT_DROP || access == OAT_POST_ALTER ||
-		  (access == OAT_POST_CREATE && matters_when_created(class_id, sub_id))) ||
-		!(current_log->is_dry_run || dg_commands_noted()))
-		return;
-
-	/* The hook knows a default by its column. */
-	if (class_id == AttrDefaultRelationId && sub_id != 0)
-	{
-		class_id = RelationRelationId;
-		sub_id = 0;
-	}
-
-	/* What depended on a dropped type is dropped too, and comes here by itself. */
-	remember(class_id, object_id, sub_id)->is_followed |=
-		access != OAT_DROP || class_id != TypeRelationId;
-}
-
-void
-dg_touched_init(void)
-{
-	next_hook = object_access_hook;
-	object_access_hook = on_object_access;
-}
-
-/* The server lists pending invalidations only at the top level, so a dry run notes each itself. */
-static void
-on_invalidation(Datum argument, Oid relation)
-{
-	if (current_log->notes_invalidations && OidIsValid(relation))
-		remember(RelationRelationId, relation, 0)->is_followed = true;
-}
-
-DgTouchLog *
-dg_touched_begin_dry_run(void)
-{
-	static bool is_registered;
-	DgTouchLog *outer = current_log;
-	DgTouchLog *inner = palloc(sizeof(DgTouchLog));
-
-	if (!is_registered)
-		CacheRegisterRelcacheCallback(on_invalidation, 0);
-	is_registered = true;
-	*inner = (DgTouchLog){new_table(CurrentMemoryContext), true, true};
-	current_log = inner;
-	return outer;
-}
-
-void
-dg_touched_end_dry_run(DgTouchLog *outer)
-{
-	current_log = outer;
-}
-
-/* Once the search has ended: did the object, or something that it depends on, change? */
-static bool
-was_touched(Oid class_id, Oid object_id)
-{
-	Object key = {.class_id = class_id, .object_id = object_id};
-
-	return current_log->objects != NULL &&
-		   hash_search(current_log->objects, &key, HASH_FIND, NULL) != NULL;
-}
-
 static void
 visit(Search *search, Oid class_id, Oid object_id, int32 column)
 {
-	Object *object = OidIsValid(object_id) ? remember(class_id, object_id, column) : NULL;
+	DgTouch *object =
+		OidIsValid(object_id) ? dg_touch_log_entry(class_id, object_id, column) : NULL;
 
 	if (object == NULL || object->is_followed)
 		return;
@@ -213,7 +58,7 @@ visit(Search *search, Oid class_id, Oid object_id, int32 column)
 }
 
 static void *
-row_at_either_end(const Search *search, const Object *object)
+row_at_either_end(const Search *search, const DgTouch *object)
 {
 	void *row = dg_scan_object(search->now->snapshot, object->class_id, object->object_id);
 
@@ -223,7 +68,7 @@ row_at_either_end(const Search *search, const Object *object)
 
 /* An array type is internal to its element. A trigger can name a second table. */
 static void
-visit_dependants(Search *search, const Object *object)
+visit_dependants(Search *search, const DgTouch *object)
 {
 	DgScan scan = dg_scan_dependants(search->now->snapshot, object->class_id, object->object_id);
 	HeapTuple row;
@@ -237,7 +82,7 @@ visit_dependants(Search *search, const Object *object)
 		if (dependant->classid == TypeRelationId || dependant->classid == TriggerRelationId ||
 			dependant->deptype == DEPENDENCY_NORMAL)
 			visit(search, dependant->classid, dependant->objid,
-				  dependant->objsubid != 0 ? SOME_COLUMN : 0);
+				  dependant->objsubid != 0 ? DG_SOME_COLUMN : 0);
 	}
 }
 
@@ -270,7 +115,7 @@ add_relation(Search *search, DgTouched relation)
 }
 
 static void
-follow_function(Search *search, const Object *object)
+follow_function(Search *search, const DgTouch *object)
 {
 	DgCatalog *ends[] = {search->before, search->now};
 
@@ -283,13 +128,13 @@ follow_function(Search *search, const Object *object)
 			search->functions = lappend(search->functions, kept_if_lasting(search, function));
 		MemoryContextSwitchTo(step);
 	}
-	if (object->column != ONLY_ITSELF)
+	if (object->column != DG_ONLY_ITSELF)
 		visit_dependants(search, object);
 }
 
 /* Dropping an index invalidates its table, but becoming valid does not. */
 static void
-follow_index(Search *search, const Object *object)
+follow_index(Search *search, const DgTouch *object)
 {
 	Form_pg_index index =
 		dg_scan_first(dg_scan_by_oid(search->now->snapshot, IndexRelationId, IndexRelidIndexId,
@@ -312,7 +157,7 @@ visit_partitions(Search *search, Oid parent)
 
 /* Other shapes see only a relation's name and columns. A GRANT, say, changes none of them. */
 static void
-follow_relation(Search *search, const Object *object)
+follow_relation(Search *search, const DgTouch *object)
 {
 	DgTouched relation = {.now = dg_catalog_relation(search->now, object->object_id)};
 
@@ -340,7 +185,7 @@ follow_relation(Search *search, const Object *object)
 }
 
 static Form_pg_attribute
-column_row(const DgCatalog *catalog, const Object *object)
+column_row(const DgCatalog *catalog, const DgTouch *object)
 {
 	ScanKeyData keys[2];
 
@@ -354,14 +199,14 @@ column_row(const DgCatalog *catalog, const Object *object)
 
 /* A foreign key shows a column's name. A column of the row's type shows its type too. */
 static void
-follow_column(Search *search, const Object *object)
+follow_column(Search *search, const DgTouch *object)
 {
 	Form_pg_attribute before = NULL;
 	Form_pg_attribute now = NULL;
 	Form_pg_class relation;
 
 	visit(search, RelationRelationId, object->object_id, 0);
-	if (object->column != SOME_COLUMN && (before = column_row(search->before, object)) != NULL)
+	if (object->column != DG_SOME_COLUMN && (before = column_row(search->before, object)) != NULL)
 		now = column_row(search->now, object);
 	if (now != NULL && strcmp(NameStr(before->attname), NameStr(now->attname)) != 0)
 		visit_dependants(search, object);
@@ -375,7 +220,7 @@ follow_column(Search *search, const Object *object)
 
 /* What is built on a view vanishes with it, if it has come to depend on a temporary object. */
 static void
-follow_rule(Search *search, const Object *object)
+follow_rule(Search *search, const DgTouch *object)
 {
 	Form_pg_rewrite rule = row_at_either_end(search, object);
 
@@ -384,12 +229,12 @@ follow_rule(Search *search, const Object *object)
 	visit(search, RelationRelationId, rule->ev_class, 0);
 	if (dg_session_has_temporary())
 		visit_dependants(search,
-						 &(Object){.class_id = RelationRelationId, .object_id = rule->ev_class});
+						 &(DgTouch){.class_id = RelationRelationId, .object_id = rule->ev_class});
 }
 
 /* ALTER EXTENSION DROP invalidates nothing, and the hook names only the extension. */
 static void
-follow_extension(Search *search, const Object *object)
+follow_extension(Search *search, const DgTouch *object)
 {
 	DgScan scan = dg_scan_dependants(search->before->snapshot, object->class_id, object->object_id);
 	HeapTuple row;
@@ -434,7 +279,7 @@ visit_all_tables(Search *search)
 
 /* A constraint, default, trigger or policy is part of its table's shape, and of no other. */
 static void
-follow(Search *search, const Object *object)
+follow(Search *search, const DgTouch *object)
 {
 	if (object->class_id == RelationRelationId && object->column != 0)
 		follow_column(search, object);
@@ -476,31 +321,19 @@ follow(Search *search, const Object *object)
 		follow_rule(search, object);
 	else if (object->class_id == ExtensionRelationId)
 		follow_extension(search, object);
-	else if (is_about_publication(object->class_id))
+	else if (dg_is_about_publication(object->class_id))
 		visit_all_tables(search);
 	else
 		visit_dependants(search, object);
 }
 
 static void
-queue_changed_objects(Search *search)
+queue_invalidated_relations(Search *search)
 {
 	SharedInvalidationMessage *messages;
 	bool init_file_changed;
-	int count = 0;
+	int count = xactGetCommittedInvalidationMessages(&messages, &init_file_changed);
 
-	if (current_log->objects != NULL)
-	{
-		HASH_SEQ_STATUS scan;
-		Object *object;
-
-		hash_seq_init(&scan, current_log->objects);
-		while ((object = hash_seq_search(&scan)) != NULL)
-			if (object->is_followed)
-				search->queue = lappend(search->queue, object);
-	}
-	if (!current_log->is_dry_run)
-		count = xactGetCommittedInvalidationMessages(&messages, &init_file_changed);
 	for (int i = 0; i < count; i++)
 		if (messages[i].id == SHAREDINVALRELCACHE_ID)
 			visit(search, RelationRelationId, messages[i].rc.relId, 0);
@@ -540,10 +373,11 @@ dg_touched_open(CommandId first_command)
 	MemoryContext step =
 		AllocSetContextCreate(search.memory, "driftguard search", ALLOCSET_DEFAULT_SIZES);
 
-	current_log->notes_invalidations = false;
+	search.queue = dg_touch_log_finish();
 	search.now = dg_catalog_open();
-	search.before = dg_catalog_open_before(search.now, first_command, was_touched);
-	queue_changed_objects(&search);
+	search.before = dg_catalog_open_before(search.now, first_command, dg_touch_log_has);
+	if (!dg_touch_log_is_dry_run())
+		queue_invalidated_relations(&search);
 
 	/* A list grows in the context where it began, and this one has begun if the loop runs. */
 	MemoryContextSwitchTo(step);

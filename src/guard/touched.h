@@ -4,17 +4,11 @@
 
 #include "judge/transaction.h"
 
-extern void dg_touched_init(void);
-
 /*
  * Opens the catalogs as they were before first_command and as they are now, and lists what may
  * differ. Call it in a dry run, or at the top level of a transaction that is about to commit.
  */
 extern DgTransaction dg_touched_open(CommandId first_command);
 extern void dg_touched_close(DgTransaction *transaction);
-
-/* Between these two, changes are noted apart from the transaction's, in the current context. */
-extern struct DgTouchLog *dg_touched_begin_dry_run(void);
-extern void dg_touched_end_dry_run(struct DgTouchLog *outer);
 
 #endif
