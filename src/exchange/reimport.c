@@ -34,6 +34,8 @@ dg_with_local_settings(const DgShape *imported, const DgShape *stored)
 	for (int rule = 0; rule < DG_RULE_COUNT; rule++)
 		if (stored->rules.values[rule] != DG_UNSTATED)
 			shape->rules.values[rule] = stored->rules.values[rule];
+	if (stored->rules.values[DG_ALLOW_UNUSED] != DG_UNSTATED)
+		shape->rules.unused_period = stored->rules.unused_period;
 	for (int i = 0; i < DG_LENGTH(file_rules); i++)
 		shape->rules.values[file_rules[i]] = imported->rules.values[file_rules[i]];
 	if (shape->rules.values[DG_CONSTRAINED_COLUMNS] == DG_YES)
