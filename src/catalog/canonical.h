@@ -32,7 +32,7 @@ typedef struct DgCanonical
 	{
 		DgAlternative *items;
 		int count;
-	} alternatives;
+	} alternatives; /* distinct, and sorted by text */
 } DgCanonical;
 
 /*

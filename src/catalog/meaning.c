@@ -194,6 +194,17 @@ dg_expression_is_strict(DgScope *scope, const char *expression)
 	return meaning_of(scope, expression, NULL)->is_strict;
 }
 
+/* Both lists are sorted. A check may be tried against every other, so this allocates nothing. */
+static bool
+has_more_alternatives(const DgCanonical *old, const DgCanonical *new)
+{
+	int kept = 0;
+
+	for (int i = 0; i < new->alternatives.count && kept < old->alternatives.count; i++)
+		kept += strcmp(new->alternatives.items[i].text, old->alternatives.items[kept].text) == 0;
+	return kept == old->alternatives.count && new->alternatives.count > kept;
+}
+
 DgStrings
 dg_expression_added_values(DgScope *scope, const char *before, const char *after)
 {
@@ -202,9 +213,9 @@ dg_expression_added_values(DgScope *scope, const char *before, const char *after
 	DgMap texts = {0};
 	DgMap subjects = {0};
 	DgStrings added = {0};
-	int kept = 0;
 
-	if (old->text == NULL || new->alternatives.count <= old->alternatives.count)
+	dg_checkpoint();
+	if (old->text == NULL || !has_more_alternatives(old, new))
 		return added;
 	for (int i = 0; i < old->alternatives.count; i++)
 	{
@@ -219,11 +230,10 @@ dg_expression_added_values(DgScope *scope, const char *before, const char *after
 		const DgAlternative *alternative = &new->alternatives.items[i];
 
 		if (dg_map_get(&texts, alternative->text) != NULL)
-			kept++;
-		else if (alternative->subject != NULL && dg_map_get(&subjects, alternative->subject))
-			DG_APPEND(added, alternative->value);
-		else
+			continue;
+		if (alternative->subject == NULL || dg_map_get(&subjects, alternative->subject) == NULL)
 			return (DgStrings){0};
+		DG_APPEND(added, alternative->value);
 	}
-	return kept == old->alternatives.count ? added : (DgStrings){0};
+	return added;
 }

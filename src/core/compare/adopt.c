@@ -49,7 +49,7 @@ stands_in_for_listed_key(const Adoption *adoption, const DgConstraint *key)
 		const DgConstraint *listed = &shape->constraints.items[i];
 
 		if (listed->kind == key->kind && listed->columns.count == key->columns.count &&
-			dg_strings_without(listed->columns, key->columns).count == 0 &&
+			dg_constraint_is_within(listed, key->columns) &&
 			dg_key_find(adoption->live, shape, listed) == NULL)
 			return true;
 	}

@@ -69,6 +69,15 @@ dg_constraint_renamed(const DgConstraint *constraint, DgStrings from, DgStrings 
 	return renamed;
 }
 
+bool
+dg_constraint_is_within(const DgConstraint *constraint, DgStrings columns)
+{
+	for (int i = 0; i < constraint->columns.count; i++)
+		if (!dg_strings_contain(columns, constraint->columns.items[i]))
+			return false;
+	return true;
+}
+
 /* A key is a set of columns, and a foreign key a set of pairs. */
 static bool
 same_key(const DgConstraint *wanted, const DgConstraint *found)
@@ -83,10 +92,8 @@ same_key(const DgConstraint *wanted, const DgConstraint *found)
 										 found->referenced_columns.items[at])))
 			return false;
 	}
-	for (int i = 0; i < found->columns.count; i++)
-		if (!dg_strings_contain(wanted->columns, found->columns.items[i]))
-			return false;
-	return wanted->referenced == NULL || dg_names_agree(wanted->referenced, found->referenced);
+	return dg_constraint_is_within(found, wanted->columns) &&
+		   (wanted->referenced == NULL || dg_names_agree(wanted->referenced, found->referenced));
 }
 
 bool
@@ -119,7 +126,7 @@ dg_constraint_find(DgConstraints constraints, const DgConstraint *wanted)
 		/* All that is known of an unreadable check is its columns. */
 		if (columns.count == 0)
 			columns = dg_constraint_columns(wanted);
-		if (dg_strings_without(found->columns, columns).count == 0)
+		if (dg_constraint_is_within(found, columns))
 			return found;
 	}
 	return NULL;

@@ -10,6 +10,9 @@ extern const char *dg_constraint_text(const DgConstraint *constraint);
 /* The columns of a key, or those that a check reads. */
 extern DgStrings dg_constraint_columns(const DgConstraint *constraint);
 
+/* Is each column of a key, or of an unreadable check, one of these? It allocates nothing. */
+extern bool dg_constraint_is_within(const DgConstraint *constraint, DgStrings columns);
+
 /* Does part have each of these columns that whole has? */
 extern bool dg_columns_lie_within(DgStrings columns, const DgShape *whole, const DgShape *part);
 

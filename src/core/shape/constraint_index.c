@@ -48,15 +48,20 @@ candidates(DgConstraintIndex *index, DgCheckPositions *checks, KeyMaker make_key
 }
 
 static DgConstraint *
-find_spelled(DgConstraintIndex *index, const DgConstraint *wanted, const char *expression)
+find_by_text(DgConstraintIndex *index, const DgConstraint *wanted)
 {
-	Positions positions = candidates(index, &index->texts, text_key, expression);
-	DgConstraint *found = NULL;
+	Positions positions = candidates(index, &index->texts, text_key, wanted->expression);
 
-	for (int i = 0; found == NULL && i < positions.count; i++)
-		found = dg_constraint_find(
-			(DgConstraints){&index->constraints->items[positions.items[i]], 1}, wanted);
-	return found;
+	for (int i = 0; i < positions.count; i++)
+		if (dg_could_meet(wanted, &index->constraints->items[positions.items[i]]))
+			return &index->constraints->items[positions.items[i]];
+	return NULL;
+}
+
+static bool
+has_unreadable_check(DgConstraintIndex *index)
+{
+	return candidates(index, &index->texts, text_key, NULL).count > 0;
 }
 
 static DgConstraint *
@@ -83,9 +88,9 @@ dg_constraint_find_equivalent(DgConstraintIndex *index, const DgConstraint *want
 	dg_checkpoint();
 	if (wanted->expression == NULL)
 		return dg_constraint_find(*index->constraints, wanted);
-	found = find_spelled(index, wanted, wanted->expression);
-	if (found == NULL)
-		found = find_spelled(index, wanted, NULL);
+	found = find_by_text(index, wanted);
+	if (found == NULL && has_unreadable_check(index))
+		found = dg_constraint_find(*index->constraints, wanted);
 	if (found == NULL && index->texts.by_key.used > 0)
 		found = find_by_meaning(index, wanted);
 	return found;

@@ -45,6 +45,7 @@ dg_strings_without(DgStrings strings, DgStrings others)
 	for (int i = 0; i < strings.count; i++)
 		if (dg_map_get(&unwanted, strings.items[i]) == NULL)
 			DG_APPEND(rest, strings.items[i]);
+	dg_free(unwanted.slots);
 	return rest;
 }
 

@@ -24,10 +24,8 @@ is_in(DgColumns columns, const DgColumn *column)
 
 /* NULL if the column is a field, or a path under another. */
 static const DgNode *
-node_of(const DgRepair *repair, const DgColumn *column)
+node_of(DgNodes nodes, const DgColumn *column)
 {
-	DgNodes nodes = dg_table_columns(repair->contract);
-
 	for (int i = 0; i < nodes.count; i++)
 		if (nodes.items[i]->column == column)
 			return nodes.items[i];
@@ -166,6 +164,7 @@ change_type(DgRepair *repair, const DgChange *change, const DgNode *node)
 void
 dg_repair_structure(DgRepair *repair)
 {
+	DgNodes nodes = dg_table_columns(repair->contract);
 	DgChanges changes;
 
 	undo_renames(repair);
@@ -180,7 +179,7 @@ dg_repair_structure(DgRepair *repair)
 		for (int i = 0; i < changes.count; i++)
 		{
 			const DgChange *change = &changes.items[i];
-			const DgNode *node = node_of(repair, change->source_column);
+			const DgNode *node = node_of(nodes, change->source_column);
 
 			if (node == NULL || (node->column->generated != NULL) != is_generated)
 				continue;
