@@ -1,11 +1,19 @@
 -- Reading documents. An untyped literal resolves to the text form, since text is a preferred type.
 
-CREATE FUNCTION drift_infer(document text, format text = NULL, source text = NULL,
-                            reading jsonb = NULL)
-    RETURNS jsonb
+CREATE FUNCTION drift_infer(document text, format text = NULL, source text = NULL) RETURNS jsonb
     AS 'MODULE_PATHNAME', 'dg_infer_text' LANGUAGE c STABLE PARALLEL SAFE COST 1000;
-COMMENT ON FUNCTION drift_infer(text, text, text, jsonb) IS
+COMMENT ON FUNCTION drift_infer(text, text, text) IS
     'The shape of a JSON, XML, X12, CSV or key-value document: its paths and types';
+
+-- No text form may take four arguments: four untyped ones must go on meaning the bytea form.
+CREATE FUNCTION drift_infer(document text, reading jsonb, source text = NULL) RETURNS jsonb
+    AS 'MODULE_PATHNAME', 'dg_infer_text_with_reading' LANGUAGE c STABLE PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION drift_infer(text, jsonb, text) IS 'The shape of a document, read with settings';
+
+CREATE FUNCTION drift_infer(document text, format text, reading jsonb) RETURNS jsonb
+    AS 'MODULE_PATHNAME', 'dg_infer_format_with_reading' LANGUAGE c STABLE PARALLEL SAFE COST 1000;
+COMMENT ON FUNCTION drift_infer(text, text, jsonb) IS
+    'The shape of a document of a stated format, read with settings';
 
 CREATE FUNCTION drift_infer(document bytea, format text = NULL, source text = NULL,
                             encoding text = NULL, reading jsonb = NULL)

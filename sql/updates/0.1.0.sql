@@ -32,7 +32,6 @@ CALL driftguard.add_arguments('@extschema@.drift_capture_schema(regnamespace, te
                               '{include, exclude}', '{text[], text[]}');
 
 \ir ../store/arrivals.sql
-CALL driftguard.add_arguments('@extschema@.drift_infer(text, text, text)', '{reading}', '{jsonb}');
 CALL driftguard.add_arguments('@extschema@.drift_infer(bytea, text, text, text)',
                               '{reading}', '{jsonb}');
 CALL driftguard.add_arguments(

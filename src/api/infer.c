@@ -10,27 +10,26 @@
 #include "server/shape_json.h"
 
 PG_FUNCTION_INFO_V1(dg_infer_text);
+PG_FUNCTION_INFO_V1(dg_infer_text_with_reading);
+PG_FUNCTION_INFO_V1(dg_infer_format_with_reading);
 PG_FUNCTION_INFO_V1(dg_infer_bytes);
 PG_FUNCTION_INFO_V1(dg_infer_row);
 PG_FUNCTION_INFO_V1(dg_shape_of_rows);
 
-static Datum
-infer(FunctionCallInfo fcinfo, bool is_text)
+static const DgFileReading *
+optional_reading(FunctionCallInfo fcinfo, int position)
 {
-	int reading_position = is_text ? 3 : 4;
-	const DgFileReading *reading = NULL;
+	return dg_has_argument(fcinfo, position) ? dg_reading_from_jsonb(PG_GETARG_JSONB_P(position))
+											 : NULL;
+}
+
+static Datum
+infer(FunctionCallInfo fcinfo, DgFile file, const DgFileReading *reading)
+{
 	const struct varlena *document;
-	DgFile file = {
-		.is_text = is_text,
-		.format = dg_optional_text(fcinfo, 1),
-		.source = dg_optional_text(fcinfo, 2),
-		.encoding = is_text ? NULL : dg_optional_text(fcinfo, 3),
-	};
 
 	if (!dg_has_argument(fcinfo, 0))
 		PG_RETURN_NULL();
-	if (dg_has_argument(fcinfo, reading_position))
-		reading = dg_reading_from_jsonb(PG_GETARG_JSONB_P(reading_position));
 
 	/* A stored document that is too large is refused before it is fetched. */
 	dg_document_check_size(toast_raw_datum_size(PG_GETARG_DATUM(0)) - VARHDRSZ);
@@ -43,13 +42,37 @@ infer(FunctionCallInfo fcinfo, bool is_text)
 Datum
 dg_infer_text(PG_FUNCTION_ARGS)
 {
-	return infer(fcinfo, true);
+	DgFile file = {.is_text = true,
+				   .format = dg_optional_text(fcinfo, 1),
+				   .source = dg_optional_text(fcinfo, 2)};
+
+	return infer(fcinfo, file, NULL);
+}
+
+Datum
+dg_infer_text_with_reading(PG_FUNCTION_ARGS)
+{
+	DgFile file = {.is_text = true, .source = dg_optional_text(fcinfo, 2)};
+
+	return infer(fcinfo, file, optional_reading(fcinfo, 1));
+}
+
+Datum
+dg_infer_format_with_reading(PG_FUNCTION_ARGS)
+{
+	DgFile file = {.is_text = true, .format = dg_optional_text(fcinfo, 1)};
+
+	return infer(fcinfo, file, optional_reading(fcinfo, 2));
 }
 
 Datum
 dg_infer_bytes(PG_FUNCTION_ARGS)
 {
-	return infer(fcinfo, false);
+	DgFile file = {.format = dg_optional_text(fcinfo, 1),
+				   .source = dg_optional_text(fcinfo, 2),
+				   .encoding = dg_optional_text(fcinfo, 3)};
+
+	return infer(fcinfo, file, optional_reading(fcinfo, 4));
 }
 
 typedef struct Rows
@@ -74,8 +97,7 @@ dg_infer_row(PG_FUNCTION_ARGS)
 	if (rows == NULL)
 	{
 		rows = palloc0(sizeof(Rows));
-		if (dg_has_argument(fcinfo, 2))
-			rows->reading = dg_reading_from_jsonb(PG_GETARG_JSONB_P(2));
+		rows->reading = optional_reading(fcinfo, 2);
 		dg_check_reading(rows->reading);
 		rows->outline = dg_json_outline(rows->reading);
 	}

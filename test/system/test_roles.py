@@ -19,6 +19,7 @@ CALLS = {
         "drift_shape('orders')",
         f"drift_compare({SHAPE}, {SHAPE})",
         "drift_infer('id=1', 'kv')",
+        "drift_infer('id=1', 'kv', reading => '{}'), drift_infer('{}', reading => '{}')",
         "drift_infer('id=1', 'kv', encoding => 'UTF8')",
         "driftguard.file_contracts('models: []')",
         "driftguard.compare_contract_files('models: []', 'models: []')",

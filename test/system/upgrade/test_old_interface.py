@@ -1,8 +1,10 @@
 """A program written against 0.1.0's functions, views and settings goes on working."""
 
+import contextlib
 import re
 from pathlib import Path
 
+import psycopg2
 import pytest
 
 from changes import CORRECTED_OUTCOMES
@@ -18,6 +20,25 @@ def test_every_function_keeps_its_arguments_defaults_and_result(fresh, old):
         function for function in old.interface.functions
         if not any(new.serves_callers_of(function) for new in functions)
     ] == []
+
+
+def types_of_untyped_calls(db: Database) -> dict[str, str]:
+    """What the server makes of each call whose arguments are parameters, as drivers send them."""
+    calls = db.execute("""
+        SELECT DISTINCT format('%s(%s)', proname,
+            (SELECT string_agg('$' || n, ', ') FROM generate_series(1, arity) n))
+        FROM pg_proc, generate_series(pronargs - pronargdefaults, pronargs::int) arity
+        WHERE starts_with(proname, 'drift_')""")
+    for (call,) in calls:
+        with contextlib.suppress(psycopg2.errors.AmbiguousFunction):
+            db.execute(f'PREPARE "{call}" AS SELECT {call}')
+    return dict(db.execute("SELECT name, parameter_types::text FROM pg_prepared_statements"))
+
+
+def test_every_untyped_call_keeps_its_meaning(fresh, not_updated):
+    before = types_of_untyped_calls(not_updated)
+    assert before["drift_infer($1, $2, $3, $4)"] == "{bytea,text,text,text}"
+    assert before.items() - types_of_untyped_calls(fresh).items() == set()
 
 
 def test_every_view_keeps_its_columns_in_their_places(fresh, old):
