@@ -40,7 +40,7 @@ CREATE TABLE marts.parcels (parcel_id bigint PRIMARY KEY, depot_id int REFERENCE
 SELECT count(*) FROM drift_diff('marts.parcels');
 
 -- The same file changes nothing, and keeps what the file has no way to say.
-SELECT drift_alter('marts.parcels', rules => '{"allow_widening": true}');
+SELECT drift_alter('marts.parcels', rules => '{"allow_widening": true, "allow_unused": "30 days"}');
 SELECT drift_alter_column('marts.parcels', 'Grams', '{"severity": "warning"}');
 SELECT updated_at AS before FROM driftguard.contracts WHERE name = 'marts.parcels' \gset
 SELECT count(*) FROM drift_import(:'file', 'marts');
