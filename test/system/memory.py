@@ -7,14 +7,14 @@ import psycopg2.extensions
 from cluster import SERVER_USER, Database, run
 
 
-def capped_cursor(db: Database, megabytes: int) -> psycopg2.extensions.cursor:
-    """A cursor in a new connection whose backend can grow by this much, and no more.
+def capped_cursor(db: Database, megabytes: int, after: str = "") -> psycopg2.extensions.cursor:
+    """A cursor in a new connection whose backend runs `after`, and can then grow by this much.
 
     The cap is on private memory, so shared buffers do not count. Past it, a statement fails with
     SQLSTATE 53200 and the server carries on.
     """
     cursor = db.connect().cursor()
-    cursor.execute("SET jit = off; LOAD 'driftguard'")
+    cursor.execute(f"SET jit = off; LOAD 'driftguard'; {after}")
     cursor.execute("SELECT pg_backend_pid(), pg_read_file('/proc/self/status')")
     pid, status = cursor.fetchone()
     kilobytes = int(re.findall(r"VmData:\s*(\d+)", status)[0]) + megabytes * 1024

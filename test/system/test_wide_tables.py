@@ -10,6 +10,13 @@ def each_column(template):
     return ", ".join(template.format(n=number) for number in range(COLUMNS))
 
 
+def commit_under_cap(db, ddl):
+    """PostgreSQL's own memory for such DDL grows with the square of the clauses."""
+    cursor = capped_cursor(db, MEGABYTES, after=f"BEGIN; {ddl}")
+    cursor.execute("COMMIT")
+    return cursor
+
+
 def constraint_count(db):
     return db.value("SELECT jsonb_array_length(shape -> 'constraints') FROM driftguard.contracts")
 
@@ -18,8 +25,7 @@ def test_every_list_of_values_grows(db):
     db.execute(f"CREATE TABLE t ({each_column('c{n} int CHECK (c{n} IN (1, 2))')})")
     db.execute("""SELECT drift_capture('t', rules => '{"allow_widening": true}')""")
     widening = each_column("DROP CONSTRAINT t_c{n}_check, ADD CHECK (c{n} IN (1, 2, 3))")
-    cursor = capped_cursor(db, MEGABYTES)
-    cursor.execute(f"ALTER TABLE t {widening}")
+    cursor = commit_under_cap(db, f"ALTER TABLE t {widening}")
     cursor.execute("SELECT code, actual, count(*) FROM drift_diff('t') GROUP BY 1, 2")
     assert cursor.fetchall() == [("label_added", "3", COLUMNS)]
 
@@ -36,7 +42,7 @@ def test_the_function_of_every_check_is_renamed(db):
 def test_the_keys_double(db):
     db.execute(f"CREATE TABLE t ({each_column('a{n} int UNIQUE, b{n} int')})")
     db.execute("SELECT drift_capture('t', mode => 'track')")
-    capped_cursor(db, MEGABYTES).execute(f"ALTER TABLE t {each_column('ADD UNIQUE (b{n})')}")
+    commit_under_cap(db, f"ALTER TABLE t {each_column('ADD UNIQUE (b{n})')}")
     assert constraint_count(db) == 2 * COLUMNS
 
 
