@@ -132,6 +132,31 @@ def test_promising_as_much_or_more_passes(export, lost):
     assert lost(edited(export, "contracts/orders", GONE), export, code=0) == []
 
 
+def exported(columns, **shape):
+    pairs = [column.split(" ", 1) for column in columns.split(", ")]
+    shape["columns"] = [{"name": name, "type": type_name} for name, type_name in pairs]
+    return {"driftguard_export": 1, "contracts": [{"name": "feed", "shape": shape}]}
+
+
+def test_a_contract_is_no_sample_that_may_leave_things_unsaid(lost):
+    for origin, old, new, message in [
+        ("json", "l array, l[] object, l[].sku string", "l array", "'l[]' no longer promises any"),
+        ("json", "a string", "a null", "'a' no longer promises its type"),
+        (None, "j jsonb, j.a object, j.a.b string", "j jsonb, j.a object", "'j.a.b' no lo"),
+        (None, "a bigint", "a any integer", "'a' no longer promises its type"),
+        (None, "a any timestamp", "a any date", "'a' no longer promises its type"),
+    ]:
+        old, new = exported(old, origin=origin), exported(new, origin=origin)
+        [found] = lost(old, new, code=1)
+        assert message in found
+        assert lost(old, old, "--fail-on", "any", code=0) == []
+        assert lost(new, old, code=0) == []
+
+    strict = {"origin": "csv", "rules": {"strict_layout": True}}
+    assert lost(exported("a string", layout={"delimiter": ";"}, **strict),
+                exported("a string", **strict), code=1) == ["layout changed from stated to none"]
+
+
 def test_what_the_old_contract_allows_is_listed_and_passes(export, lost):
     note = "contracts/orders/shape/columns/note"
     without = edited(export, note, GONE)

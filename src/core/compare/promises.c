@@ -6,6 +6,7 @@
 #include "core/compare/comparison.h"
 #include "core/compare/diff.h"
 #include "core/compare/match.h"
+#include "core/shape/type_name.h"
 
 /* The rules that ask for more when they are on. Every other one lets more through. */
 static const bool is_strict[DG_RULE_COUNT] = {
@@ -89,6 +90,7 @@ typedef struct Silences
 {
 	DgComparison comparison;
 	DgMap reported; /* what dg_diff has listed, by key_of() */
+	DgMap new_paths;
 } Silences;
 
 static const char *
@@ -108,6 +110,20 @@ record_silence(Silences *silences, const DgNode *node, DgCode code, const char *
 									   .message = dg_format("no longer promises %s", what)});
 }
 
+/* dg_diff takes a category for its widest type, and null for a sample that shows no type. */
+static bool
+is_vaguer(const char *old, const char *new)
+{
+	DgType before = dg_type_parse(old);
+	DgType after = dg_type_parse(new);
+
+	if (after.base == DG_NULL)
+		return before.base != DG_NULL && before.base != DG_MIXED && before.base != DG_JSON_TEXT;
+	if (before.category != DG_ONE_TYPE)
+		return after.category == DG_ANY_DATE && before.category != DG_ANY_DATE;
+	return after.category != DG_ONE_TYPE && before.base < DG_NUMBER;
+}
+
 static void
 compare_statements(Silences *silences, const DgNode *node)
 {
@@ -121,7 +137,8 @@ compare_statements(Silences *silences, const DgNode *node)
 		const char *what;
 	} statements[] = {
 		{!old->optional && new->optional, DG_SOMETIMES_MISSING, "to exist"},
-		{old->type != NULL && new->type == NULL, DG_TYPE_CHANGED, "its type"},
+		{old->type != NULL && (new->type == NULL || is_vaguer(old->type, new->type)),
+		 DG_TYPE_CHANGED, "its type"},
 		{old->not_null == DG_YES && new->not_null == DG_UNSTATED, DG_NOT_NULL_DROPPED, "NOT NULL"},
 		{old->not_null == DG_NO && new->not_null == DG_UNSTATED, DG_TYPE_CHANGED, "to take nulls"},
 		{old->has_default != DG_UNSTATED && new->has_default == DG_UNSTATED, DG_DEFAULT_CHANGED,
@@ -171,6 +188,20 @@ compare_settings(DgComparison *comparison, const DgNode *node)
 	dg_record(comparison, change, before == NULL ? DG_OVERRIDE_WARNING : dg_override_of(node));
 }
 
+/* dg_diff passes over what a sample could not show, such as the elements of an empty array. */
+static bool
+is_lost_content(const Silences *silences, const DgNode *node)
+{
+	const DgNode *parent = node->parent;
+
+	if (node->partner != NULL || node->is_field ||
+		dg_map_get(&silences->new_paths, node->path) != NULL ||
+		dg_map_get(&silences->reported, key_of(DG_TYPE_CHANGED, parent->path)) != NULL)
+		return false;
+	return parent->partner != NULL ? node->is_skipped
+								   : dg_map_get(&silences->new_paths, parent->path) != NULL;
+}
+
 static void
 compare_columns(Silences *silences, const DgNode *parent)
 {
@@ -184,6 +215,8 @@ compare_columns(Silences *silences, const DgNode *parent)
 			compare_statements(silences, node);
 			compare_settings(&silences->comparison, node);
 		}
+		if (is_lost_content(silences, node))
+			record_silence(silences, node, DG_COLUMN_REMOVED, "anything");
 		compare_columns(silences, node);
 	}
 }
@@ -229,9 +262,12 @@ dg_lost_promises(const DgShape *old, const DgShape *new, DgRules rules)
 		if (!is_harmless(&found.items[i]))
 			DG_APPEND(*changes, found.items[i]);
 	}
+	dg_tree_index(silences.comparison.root->partner, &silences.new_paths);
 	compare_columns(&silences, silences.comparison.root);
 	if (old->is_complete && !new->is_complete)
 		dg_add_weakening(changes, "shape_version", "2", NULL);
+	if (old->layout.is_stated && !new->layout.is_stated && dg_shape_rule(new, DG_STRICT_LAYOUT))
+		dg_add_weakening(changes, "layout", "stated", NULL);
 	dg_add_looser_settings(changes, old, new);
 	return *changes;
 }
