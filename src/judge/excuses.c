@@ -98,17 +98,18 @@ is_allowed_rebuild(DgJudgement *judgement, const DgChange *change)
 			is_late_key(judgement, change));
 }
 
+/* A foreign key is lost at the swap already, when it follows the old table to its scratch name. */
 static bool
-drops_a_scratch_relation(const DgTransaction *transaction)
+touches_a_scratch_relation(const DgTransaction *transaction)
 {
 	ListCell *cell;
 
 	foreach(cell, transaction->relations)
 	{
 		const DgTouched *relation = lfirst(cell);
+		const DgRelation *last = relation->now != NULL ? relation->now : relation->before;
 
-		if (relation->now == NULL && relation->before != NULL &&
-			dg_is_scratch_name(relation->before->name.name))
+		if (last != NULL && dg_is_scratch_name(last->name.name))
 			return true;
 	}
 	return false;
@@ -119,7 +120,7 @@ dg_looks_like_rebuild(const DgJudgement *judgement, const DgChange *change)
 {
 	return is_lost_view(judgement, change) || is_late_key(judgement, change) ||
 		   (is_lost_constraint(change, DG_FOREIGN_KEY) &&
-			drops_a_scratch_relation(judgement->transaction));
+			touches_a_scratch_relation(judgement->transaction));
 }
 
 /* The first that covers a change decides what becomes of it. */

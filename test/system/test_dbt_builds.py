@@ -196,3 +196,12 @@ def test_a_watch_allows_for_rebuilds_and_says_how(db: Database) -> None:
         with pytest.raises(psycopg2.Error, match=r"\[makers\]") as refusal:
             build(db)
         assert "allow_rebuild" not in refusal.value.diag.message_hint
+
+
+def test_a_watch_says_how_to_allow_for_a_lost_foreign_key(db: Database) -> None:
+    db.execute("SELECT drift_watch('public', 'enforce')")
+    run_project(db)
+
+    with pytest.raises(psycopg2.Error, match=r"\[parts\] constraint foreign key") as refusal:
+        build_table(db, "makers", MAKERS, "SELECT 1, 'Acme'")
+    assert "allow_rebuild" in refusal.value.diag.message_hint
