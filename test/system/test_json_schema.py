@@ -141,3 +141,11 @@ def test_a_valid_document_never_violates(db: Database, draft: str) -> None:
     # A contract that accepted everything would pass the test above.
     assert valid > 5 * SCHEMAS
     assert caught > invalid / 5
+
+
+def test_a_reference_finds_a_dynamic_anchor(db: Database) -> None:
+    schema = {"title": "box", "type": "object", "properties": {"size": {"$ref": "#count"}},
+              "$defs": {"count": {"$dynamicAnchor": "count", "type": "integer"}}}
+    db.execute("SELECT drift_import(%s)", [json.dumps(schema)])
+    summary = db.value("SELECT summary FROM drift_check_file('box', %s)", ['{"size": "L"}'])
+    assert summary == "type changed: size"

@@ -39,8 +39,11 @@ add_ids(DgSchemaIndex *index, const DgYaml *node, const DgYaml *resource)
 	DgSchemaPlace place = dg_schema_place(index, node, resource);
 	const char *id = text_under(node, index->id_key);
 	const char *anchor = text_under(node, "$anchor");
+	const char *dynamic_anchor = text_under(node, "$dynamicAnchor");
 	ListCell *cell;
 
+	if (dynamic_anchor != NULL)
+		remember(&index->by_id, key_within(place.resource, dynamic_anchor), place);
 	if (anchor != NULL)
 		remember(&index->by_id, key_within(place.resource, anchor), place);
 	if (id != NULL)
