@@ -183,6 +183,18 @@ def test_a_function_contract(console, page):
     assert "function (a integer, b text)" in page.find("main").text
 
 
+def test_going_back_closes_a_question(console, page):
+    console.db.execute("SELECT drift_grant('ada', 'admin', 'other')")
+    page.open("members")
+    page.log_in("ada", PASSWORD)
+    page.driver.get(f"{page.url}#/members?org=other")
+    page.settle()
+    page.submit("Remove")
+    page.driver.back()
+    page.settle()
+    assert page.address == "members" and page.texts("dialog[open]") == []
+
+
 def test_an_admin(console, page):
     db = console.db
     db.execute("SELECT drift_grant('ada', 'viewer', 'other')")

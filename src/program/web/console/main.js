@@ -104,5 +104,10 @@ async function draw() {
 }
 
 session.redraw = draw;
-addEventListener("hashchange", draw);
+addEventListener("hashchange", () => {
+  // A form that outlived its screen would be sent to the new screen's organisation.
+  for (const dialog of document.querySelectorAll("dialog"))
+    if (dialog.querySelector("form")) dialog.close();
+  draw();
+});
 draw();
