@@ -183,6 +183,16 @@ def test_a_function_contract(console, page):
     assert "function (a integer, b text)" in page.find("main").text
 
 
+def test_more_events_are_not_selected(console, page):
+    console.db.execute("""SELECT drift_check_file('feed', format('{"k%s": 1}', i)::bytea)
+                          FROM generate_series(1, 50) i""")
+    page.log_in("eddy", PASSWORD)
+    page.click("Select all")
+    page.submit("Show more")
+    wait_for(lambda: len(page.events) > 50, "the second page")
+    assert not page.find(".selection input").is_selected()
+
+
 def test_going_back_closes_a_question(console, page):
     console.db.execute("SELECT drift_grant('ada', 'admin', 'other')")
     page.open("members")

@@ -42,6 +42,7 @@ function newSelection() {
         "input", {type: "checkbox", ariaLabel: `Select event ${event.id}`, onchange: update});
 
       ticks.set(tick, event);
+      if (all.checked) Object.assign(all, {checked: false, indeterminate: true});
       return tick;
     },
   };
