@@ -193,6 +193,14 @@ def test_more_events_are_not_selected(console, page):
     assert not page.find(".selection input").is_selected()
 
 
+def test_an_unreadable_file_has_no_unchanged_lines(console, page):
+    event = console.db.value("SELECT event_id FROM drift_check_file('feed', '{')")
+    page.open(f"events/{event}")
+    page.log_in("eddy", PASSWORD)
+    assert "cannot be read" in page.find(".remark").text
+    assert page.texts(".half, .fold") == []
+
+
 def test_going_back_closes_a_question(console, page):
     console.db.execute("SELECT drift_grant('ada', 'admin', 'other')")
     page.open("members")

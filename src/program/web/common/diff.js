@@ -20,7 +20,7 @@ function half(line, side, isSame) {
 /** @param {Change} change */
 const remark = ({message, violates, points, confidence = 1, used_by}) => div(
   "remark",
-  paragraph("", message, used_by && span("users", used_by)),
+  paragraph("", message, used_by && span("users", `At the time: ${used_by}`)),
   span("muted", confidence < 1 && `${Math.round(confidence * 100)}% sure, `, count(points, "point")),
   violates && badge("violation", "major"));
 

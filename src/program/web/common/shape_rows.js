@@ -146,7 +146,9 @@ function sidesOf(change, category) {
  */
 export function reportRows(report, expected, seen) {
   const renames = new Map(report.renamed.map(change => [change.path, change.actual]));
-  const rows = expected && seen ? pairLines(columnLines(expected), columnLines(seen), renames) : [];
+  const wasRead = !["unreadable", "file_overdue"].includes(report.changed[0]?.code);
+  const rows = expected && seen && wasRead
+    ? pairLines(columnLines(expected), columnLines(seen), renames) : [];
   const byPath = new Map(rows.map(row => [(row.left ?? row.right)?.name, row]));
 
   for (const change of changesOf(report)) {
