@@ -55,7 +55,7 @@ function filterForm(labels) {
         filter("origin", "Origin", [["ddl", "DDL"], "check", "monitor", "connection"]),
         filter("refused", "Refused or not", [["true", "Refused"], ["false", "Not refused"]]),
         filter("sort", "Sort", [["newest", "Newest first"]]),
-        dateFilter("from", "From"), dateFilter("to", "to")));
+        div("line dates", dateFilter("from", "From"), dateFilter("to", "to"))));
 }
 
 /**

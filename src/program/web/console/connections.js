@@ -23,6 +23,8 @@ import {actionButton, ask, carefulButton, field, finish, input, submitButton} fr
 
 /** @type {Record<string, string>} */
 const HINTS = {
+  host_key: "All the lines that ssh-keyscan prints",
+  tls: "explicit or implicit. Without it, the password is sent unencrypted",
   sslmode: "disable, prefer, require, verify-ca or verify-full",
   schema: "With commas between them. By default, all",
   exclude: "Such as tmp_*, *_old",

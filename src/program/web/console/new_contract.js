@@ -35,7 +35,7 @@ const fromSamples = () => form([
 
 const fromFile = () => form([
   field("Contract file", input("file", {type: "file", required: true}),
-        "A driftguard export, a dbt or KelpMesh schema file, or an ODCS contract. " +
+        "A driftguard export, or a file of dbt, KelpMesh, ODCS, JSON Schema or OpenAPI. " +
         "A contract that exists gets a new version."),
   field("Schema", input("schema"), "Where the file's relations are, if it does not say."),
 ], submitButton("Import"), async ({schema}, sent) => {

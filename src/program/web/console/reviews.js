@@ -37,7 +37,7 @@ const REVIEWS = {
   },
   ignore: {
     title: "Ignore", done: "Ignored",
-    effect: "The contract stays as it is. The same drift will not come back to the inbox.",
+    effect: "The contract stays as it is. Until it has a new version, this drift stays out of the inbox.",
   },
   reject: {
     title: "Reject", done: "Rejected",

@@ -60,7 +60,7 @@ const section = (title, contract, fields, changesOf) => box(title, div("padded",
   isAtLeast("editor") && submitButton(`Save ${title.toLowerCase()}`, ""),
   async values => {
     await send("PATCH", path`contracts/${contract}`, changesOf(values));
-    await finish("Saved.");
+    await finish(`Saved the ${title.toLowerCase()}.`);
   })));
 
 /** @param {WholeContract} contract */
