@@ -290,7 +290,7 @@ def test_mistakes(service, hung_server):
     keys, login = "access_key_id=a\nsecret_access_key=b", "username=a\npassword=b"
     endpoint, server = f"endpoint=http://127.0.0.1:{port}", f"host=127.0.0.1 port={port}"
     for arguments, text, message in [
-        ("local feed", "", "the kind must be s3, minio, azure, gcs, sftp or ftp"),
+        ("local feed", "", "the kind must be s3, minio, azure, gcs, sftp, ftp or postgres"),
         (f"minio feed {endpoint}", keys, "option bucket_name is missing"),
         (f"minio feed {endpoint} bucket_name=a/b", keys, "bucket_name must be a plain name"),
         (f"minio feed {endpoint} bucket_name=a prefix=a/../b", keys, 'must not go through ".."'),
