@@ -197,7 +197,9 @@ dg_catalog_find_function(DgCatalog *catalog, DgRelationName name, const DgShape 
 	List *oids = NIL;
 	int found = dg_successor(contract, read_overloads(catalog, name, &oids));
 
-	return found < 0 ? NULL : dg_catalog_function(catalog, list_nth_oid(oids, found));
+	if (oids == NIL || found < 0)
+		return NULL;
+	return dg_catalog_function(catalog, list_nth_oid(oids, found));
 }
 
 /* A body in standard SQL is stored parsed: as one RETURN, or as a list in a list. */

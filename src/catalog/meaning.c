@@ -196,13 +196,13 @@ dg_expression_is_strict(DgScope *scope, const char *expression)
 
 /* Both lists are sorted. A check may be tried against every other, so this allocates nothing. */
 static bool
-has_more_alternatives(const DgCanonical *old, const DgCanonical *new)
+has_more_alternatives(const DgCanonical *old, const DgCanonical *now)
 {
 	int kept = 0;
 
-	for (int i = 0; i < new->alternatives.count && kept < old->alternatives.count; i++)
-		kept += strcmp(new->alternatives.items[i].text, old->alternatives.items[kept].text) == 0;
-	return kept == old->alternatives.count && new->alternatives.count > kept;
+	for (int i = 0; i < now->alternatives.count && kept < old->alternatives.count; i++)
+		kept += strcmp(now->alternatives.items[i].text, old->alternatives.items[kept].text) == 0;
+	return kept == old->alternatives.count && now->alternatives.count > kept;
 }
 
 DgStrings

@@ -47,15 +47,16 @@ candidates(DgConstraintIndex *index, DgCheckPositions *checks, KeyMaker make_key
 	return found ? *found : (Positions){0};
 }
 
-static DgConstraint *
-find_by_text(DgConstraintIndex *index, const DgConstraint *wanted)
+/* -1 if no check has this very text. */
+static int
+position_by_text(DgConstraintIndex *index, const DgConstraint *wanted)
 {
 	Positions positions = candidates(index, &index->texts, text_key, wanted->expression);
 
 	for (int i = 0; i < positions.count; i++)
 		if (dg_could_meet(wanted, &index->constraints->items[positions.items[i]]))
-			return &index->constraints->items[positions.items[i]];
-	return NULL;
+			return positions.items[i];
+	return -1;
 }
 
 static bool
@@ -83,13 +84,15 @@ find_by_meaning(DgConstraintIndex *index, const DgConstraint *wanted)
 DgConstraint *
 dg_constraint_find_equivalent(DgConstraintIndex *index, const DgConstraint *wanted)
 {
-	DgConstraint *found;
+	DgConstraint *found = NULL;
+	int position;
 
 	dg_checkpoint();
 	if (wanted->expression == NULL)
 		return dg_constraint_find(*index->constraints, wanted);
-	found = find_by_text(index, wanted);
-	if (found == NULL && has_unreadable_check(index))
+	if ((position = position_by_text(index, wanted)) >= 0)
+		return &index->constraints->items[position];
+	if (has_unreadable_check(index))
 		found = dg_constraint_find(*index->constraints, wanted);
 	if (found == NULL && index->texts.by_key.used > 0)
 		found = find_by_meaning(index, wanted);

@@ -100,6 +100,7 @@ run_add(DgArguments operands)
 	const char *name = operands.items[0];
 	const DgKind *kind = dg_find_kind(operands.items[1]);
 	const char *contract = NULL;
+	int first_setting = CONTRACT;
 	Settings settings;
 	json_object *credentials;
 	DgDatabase *database;
@@ -109,8 +110,8 @@ run_add(DgArguments operands)
 		dg_fatal("the kind must be s3, minio, azure, gcs, sftp, ftp or postgres, not \"%s\"",
 				 operands.items[1]);
 	if (!dg_is_database_kind(kind->name))
-		contract = operands.items[CONTRACT];
-	settings = read_settings(kind, operands, CONTRACT + (contract != NULL));
+		contract = operands.items[first_setting++];
+	settings = read_settings(kind, operands, first_setting);
 	credentials = read_credentials(kind, settings.options);
 
 	database = dg_connect();
