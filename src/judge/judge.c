@@ -93,6 +93,18 @@ undo_retirement(DgJudgement *judgement)
 	return true;
 }
 
+/* Contracts are read later than the catalogs, so a relation that seems to be back may be gone. */
+static bool
+was_retired_meanwhile(const DgTransaction *transaction, const DgContract *contract)
+{
+	const DgContract *earlier;
+
+	if (!contract->retired)
+		return false;
+	earlier = dg_contract_as_of(transaction->now->snapshot, contract->id);
+	return earlier == NULL || !earlier->retired;
+}
+
 /* A watch guards what a swap put aside only for as long as that has the name. */
 static bool
 has_lost_its_purpose(const DgJudgement *judgement)
@@ -145,6 +157,8 @@ dg_judge(const DgTransaction *transaction, DgContract *contract, DgTouched named
 		named = (DgTouched){.before = dg_contract_object(transaction->before, contract),
 							.now = dg_contract_object(transaction->now, contract)};
 	if (named.before == NULL && named.now == NULL)
+		return false;
+	if (named.before != NULL && named.now != NULL && was_retired_meanwhile(transaction, contract))
 		return false;
 	*judgement = (DgJudgement){.transaction = transaction, .contract = contract, .relation = named};
 	if (contract->mode == DG_OFF && !undo_retirement(judgement) && !transaction->is_dry_run)

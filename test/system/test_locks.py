@@ -97,18 +97,44 @@ def test_a_prepared_transaction_does_not_block_a_change_of_type(moods):
     assert moods.execute("SELECT * FROM driftguard.inbox") == []
 
 
-def test_a_commit_builds_on_a_writer_that_ends_in_time(moods):
+@contextmanager
+def paused_change_of_type(moods):
+    """The commit has read the catalogs, and waits for the contract on a."""
     writer = session(moods, "BEGIN; SELECT drift_alter_column('a', 'n', '{\"required\": false}')")
     migrator = session(moods)
     with ThreadPoolExecutor() as pool:
         migration = pool.submit(migrator.execute, "ALTER TYPE mood ADD VALUE 'glad'")
         pid = migrator.connection.get_backend_pid()
         wait_for(lambda: moods.execute(PAUSING, [pid]), "the commit to wait")
+        yield
         writer.execute("COMMIT")
         migration.result()
+
+
+def test_a_commit_builds_on_a_writer_that_ends_in_time(moods):
+    with paused_change_of_type(moods):
+        pass
     assert moods.execute(
         "SELECT reason FROM driftguard.versions WHERE contract = 'a' ORDER BY version"
     ) == [("capture",), ("alter",), ("track",)]
+
+
+@pytest.mark.parametrize("meanwhile", [
+    "DROP TABLE b",
+    "ALTER TABLE b ADD x int",
+    "ALTER TABLE b DROP k",
+    "ALTER TABLE b DROP m",
+    "ALTER TABLE b DROP CONSTRAINT b_k_key",
+    "ALTER TABLE b RENAME k TO key",
+    "ALTER TABLE b ALTER m TYPE text",
+    "DROP TABLE b; CREATE TABLE b (other int)",
+])
+def test_a_slow_commit_undoes_nothing_that_was_accepted_meanwhile(moods, meanwhile):
+    moods.execute("ALTER TABLE b ADD k int UNIQUE")
+    with paused_change_of_type(moods):
+        moods.execute(meanwhile)
+    assert moods.execute("SELECT * FROM drift_diff()") == []
+    assert moods.execute("SELECT * FROM driftguard.inbox") == []
 
 
 def test_a_held_contract_still_refuses_a_break(moods):
