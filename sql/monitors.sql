@@ -13,10 +13,7 @@ COMMENT ON FUNCTION driftguard.require_service IS
     'Raises unless the session''s current role is the service role';
 
 CREATE FUNCTION driftguard.service_check_role() RETURNS void
-    LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-BEGIN ATOMIC
-    SELECT driftguard.require_service();
-END;
+    AS 'MODULE_PATHNAME', 'dg_require_service_session' LANGUAGE c;
 COMMENT ON FUNCTION driftguard.service_check_role IS
     'For the program: raises unless it runs as the service role';
 

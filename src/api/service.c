@@ -63,7 +63,7 @@ keep_parameters_out_of_log(void)
 							  GUC_ACTION_LOCAL, true, WARNING, false);
 }
 
-/* Its callers are SECURITY DEFINER, so the current user is their owner. */
+/* Most callers are SECURITY DEFINER, so the current user may be their owner. */
 Datum
 dg_require_service_session(PG_FUNCTION_ARGS)
 {
