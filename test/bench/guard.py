@@ -12,6 +12,7 @@ from measure import (
 )
 
 PLAIN, FEW, ALL = "no_extension", "few_contracts", "all_contracts"
+RUNS = 25  # the differences are a few microseconds, and need many runs to show
 CHANGED_CATALOGS = "pg_class, pg_attribute, pg_attrdef, pg_type, pg_depend"
 
 # pgbench commits each line by itself. The guard can tell from the command that this one changes
@@ -48,7 +49,7 @@ def compare_script(script: str, transactions: int, *databases: str) -> list[floa
     with tempfile.NamedTemporaryFile("w") as file:
         file.write(script)
         file.flush()
-        return in_turns(*map(contender, databases))
+        return in_turns(*map(contender, databases), runs=RUNS)
 
 
 def assert_guarded(database: str) -> None:
@@ -64,7 +65,8 @@ def measure_pgbench() -> Result:
     for database in PLAIN, ALL:
         pgbench(database, "--initialize", "--quiet")
     connect(ALL).execute(f"ALTER DATABASE {ALL} SET session_preload_libraries = driftguard")
-    figures = in_turns(*(lambda d=d: microseconds(d, "--transactions=2000") for d in (ALL, PLAIN)))
+    figures = in_turns(
+        *(lambda d=d: microseconds(d, "--transactions=2000") for d in (ALL, PLAIN)), runs=RUNS)
     return Result("pgbench, with the guard loaded", "no extension", *figures, "us", 1.05)
 
 
