@@ -44,6 +44,11 @@ SELECT drift_import(:'file');
 SELECT version FROM driftguard.contracts WHERE name = 'ticket';
 RESET client_min_messages;
 
+-- A document that may be null has no key for certain, and the import says so.
+SELECT drift_import($${"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "maybe",
+  "type": ["object", "null"], "required": ["id"], "properties": {"id": {"type": "string"}}}$$);
+SELECT drift_drop('maybe');
+
 -- In draft 4, 1.0 is no integer, and what stands beside a $ref does not count. This one lists all of its keys.
 SELECT pg_temp.show(drift_import($${"$schema": "http://json-schema.org/draft-04/schema#", "title": "counts", "type": "array",
   "items": {"type": "object", "additionalProperties": false, "properties": {"n": {"$ref": "#/definitions/n", "type": "string"}}},

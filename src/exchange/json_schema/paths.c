@@ -281,6 +281,23 @@ unfold(Unfolding *unfolding, Position *position)
 		report(unfolding, position, value.left_out);
 }
 
+/* False if they all were optional already. */
+static bool
+make_keys_optional(const Position *object)
+{
+	bool had_required = false;
+	ListCell *cell;
+
+	foreach(cell, object->children)
+	{
+		Position *key = lfirst(cell);
+
+		had_required |= !key->column.optional;
+		key->column.optional = true;
+	}
+	return had_required;
+}
+
 /*
  * The top-level paths of a document are the keys of its records, whether it is one record or a list
  * of them. False if the document is a scalar.
@@ -317,11 +334,10 @@ unfold_root(Unfolding *unfolding, Position *root)
 	else if (value.left_out == NULL)
 		value.left_out = "no properties";
 
-	/* Records of another kind have no keys. A whole document with no "type" is taken for an object.
-	 */
-	if (value.kinds != DG_KIND_OBJECT && (is_list || value.kinds != DG_KIND_ANY))
-		for (int i = 0; i < list_length(root->children); i++)
-			((Position *) list_nth(root->children, i))->column.optional = true;
+	/* Records of another kind have no keys. A document with no "type" is taken for an object. */
+	if (value.kinds != DG_KIND_OBJECT && (is_list || value.kinds != DG_KIND_ANY) &&
+		make_keys_optional(root) && value.left_out == NULL)
+		value.left_out = "records that need not be objects, so no key is required";
 	unfolding->is_open |= value.kinds != DG_KIND_OBJECT;
 	if (value.left_out != NULL)
 		report(unfolding, root, value.left_out);
