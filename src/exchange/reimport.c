@@ -11,6 +11,19 @@ static const DgRule file_rules[] = {
 	DG_CONSTRAINED_COLUMNS, DG_IGNORE_ADDITIONS, DG_ALLOW_REBUILD, DG_IGNORE_CASE, DG_EXACT_TYPES,
 };
 
+static DgRules
+merged_rules(DgRules imported, DgRules stored)
+{
+	for (int i = 0; i < DG_LENGTH(file_rules); i++)
+		stored.values[file_rules[i]] = DG_UNSTATED;
+	if (imported.values[DG_CONSTRAINED_COLUMNS] == DG_YES)
+	{
+		imported.values[DG_ALLOW_ADDITIONAL_COLUMNS] = DG_UNSTATED;
+		stored.values[DG_ALLOW_ADDITIONAL_COLUMNS] = DG_UNSTATED;
+	}
+	return dg_rules_merge(imported, stored);
+}
+
 /* The maps of a document's shape go with its paths, so the file decides those too. */
 static const DgFileReading *
 merged_reading(const DgShape *imported, const DgShape *stored)
@@ -31,15 +44,7 @@ dg_with_local_settings(const DgShape *imported, const DgShape *stored)
 	DgMap old_columns = {0};
 
 	shape->reading = merged_reading(imported, stored);
-	for (int rule = 0; rule < DG_RULE_COUNT; rule++)
-		if (stored->rules.values[rule] != DG_UNSTATED)
-			shape->rules.values[rule] = stored->rules.values[rule];
-	if (stored->rules.values[DG_ALLOW_UNUSED] != DG_UNSTATED)
-		shape->rules.unused_period = stored->rules.unused_period;
-	for (int i = 0; i < DG_LENGTH(file_rules); i++)
-		shape->rules.values[file_rules[i]] = imported->rules.values[file_rules[i]];
-	if (shape->rules.values[DG_CONSTRAINED_COLUMNS] == DG_YES)
-		shape->rules.values[DG_ALLOW_ADDITIONAL_COLUMNS] = DG_UNSTATED;
+	shape->rules = merged_rules(imported->rules, stored->rules);
 
 	for (int i = 0; i < stored->columns.count; i++)
 		dg_map_put(&old_columns, stored->columns.items[i].name, &stored->columns.items[i]);
