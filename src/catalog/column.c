@@ -16,7 +16,7 @@
 static void
 read_column(DgCatalog *catalog, const DgAttribute *attribute, bool as_table, DgColumn *column)
 {
-	*column = *dg_catalog_type(catalog, attribute->type, attribute->modifier);
+	*column = *dg_catalog_typed_column(catalog, attribute->type, attribute->modifier);
 	column->name = attribute->name;
 	column->number = attribute->number;
 	column->collation = dg_catalog_collation(catalog, attribute->collation);

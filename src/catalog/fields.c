@@ -87,7 +87,7 @@ dg_catalog_list_fields(DgCatalog *catalog, DgColumns columns)
 DgColumn
 dg_catalog_column_of(DgCatalog *catalog, Oid type)
 {
-	DgColumn column = dg_catalog_typed_column(catalog, type, -1);
+	DgColumn column = *dg_catalog_typed_column(catalog, type, -1);
 
 	dg_catalog_list_fields(catalog, (DgColumns){&column, 1});
 	dg_catalog_restore_settings(catalog);

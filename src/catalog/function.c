@@ -121,7 +121,7 @@ read_single_result(DgCatalog *catalog, DgShape *shape, Oid type, const char *nam
 			add_result(shape, fields.items[i], fields.items[i].name, fields.items[i].number);
 	}
 	else if (type != VOIDOID)
-		add_result(shape, dg_catalog_typed_column(catalog, type, -1), name, 1);
+		add_result(shape, *dg_catalog_typed_column(catalog, type, -1), name, 1);
 }
 
 /* Without its overloads. */
@@ -139,7 +139,7 @@ read_function(DgCatalog *catalog, const DgScan *scan, HeapTuple row)
 
 	for (int i = 0; i < count; i++)
 	{
-		DgColumn typed = dg_catalog_typed_column(catalog, types[i], -1);
+		DgColumn typed = *dg_catalog_typed_column(catalog, types[i], -1);
 		DgParameter parameter = {.name = names && names[i][0] ? names[i] : NULL,
 								 .type = typed.type,
 								 .mode = modes ? mode_of(modes[i]) : DG_IN,
@@ -162,7 +162,7 @@ read_function(DgCatalog *catalog, const DgScan *scan, HeapTuple row)
 	else
 	{
 		signature->kind = function->prokind == PROKIND_FUNCTION ? DG_FUNCTION : DG_AGGREGATE;
-		signature->returns = dg_catalog_typed_column(catalog, function->prorettype, -1).type;
+		signature->returns = dg_catalog_typed_column(catalog, function->prorettype, -1)->type;
 		signature->returns_set = function->proretset;
 		if (shape->columns.count <= 1)
 			read_single_result(catalog, shape, function->prorettype, result_name);

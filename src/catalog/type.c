@@ -148,11 +148,11 @@ read_user_type(DgCatalog *catalog, TypeKey key)
 	if (type == NULL)
 		return (DgColumn){.type = "???"};
 	if (IsTrueArrayType(type) && type->typtype != TYPTYPE_DOMAIN)
-		return array_of(dg_catalog_typed_column(catalog, type->typelem, key.modifier));
+		return array_of(*dg_catalog_typed_column(catalog, type->typelem, key.modifier));
 
 	if (type->typtype == TYPTYPE_DOMAIN)
 	{
-		column = domain_over(dg_catalog_typed_column(catalog, type->typbasetype, type->typtypmod),
+		column = domain_over(*dg_catalog_typed_column(catalog, type->typbasetype, type->typtypmod),
 							 type->typnotnull);
 		read_domain(catalog, key.type, &column);
 	}
@@ -176,7 +176,7 @@ read_builtin_type(DgCatalog *catalog, TypeKey key)
 }
 
 const DgColumn *
-dg_catalog_type(DgCatalog *catalog, Oid type, int32 modifier)
+dg_catalog_typed_column(DgCatalog *catalog, Oid type, int32 modifier)
 {
 	bool is_builtin = type < FirstGenbkiObjectId;
 	bool is_lasting = is_builtin && catalog->described == NULL;
@@ -204,16 +204,10 @@ dg_catalog_type(DgCatalog *catalog, Oid type, int32 modifier)
 	return known;
 }
 
-DgColumn
-dg_catalog_typed_column(DgCatalog *catalog, Oid type, int32 modifier)
-{
-	return *dg_catalog_type(catalog, type, modifier);
-}
-
 const char *
 dg_catalog_type_name(DgCatalog *catalog, Oid type, int32 modifier)
 {
-	const char *name = dg_catalog_typed_column(catalog, type, modifier).type;
+	const char *name = dg_catalog_typed_column(catalog, type, modifier)->type;
 
 	dg_catalog_restore_settings(catalog);
 	return name;

@@ -5,10 +5,7 @@
 #include "catalog/snapshot.h"
 
 /* A column with no name, holding all that follows from its type, except fields. */
-extern DgColumn dg_catalog_typed_column(DgCatalog *catalog, Oid type, int32 modifier);
-
-/* The same without a copy. */
-extern const DgColumn *dg_catalog_type(DgCatalog *catalog, Oid type, int32 modifier);
+extern const DgColumn *dg_catalog_typed_column(DgCatalog *catalog, Oid type, int32 modifier);
 
 /* The type's name as shapes spell it. */
 extern const char *dg_catalog_type_name(DgCatalog *catalog, Oid type, int32 modifier);
